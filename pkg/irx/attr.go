@@ -1,0 +1,137 @@
+package irx
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/enum"
+	"github.com/llir/llvm/ir/types"
+)
+
+// Attr is any attribute. It is the uniform view of llir's attribute types, and
+// an attribute itself for those that llir lacks.
+type Attr struct {
+	// Name is the keyword, or the key of a string attribute.
+	Name string
+	// Args is the text in parentheses, the number after align, or the value of
+	// a string attribute.
+	Args string
+	// Type is the argument of byval, sret and their like, or the type in a range.
+	Type types.Type
+	// Quoted marks a string attribute.
+	Quoted bool
+}
+
+// IsFuncAttribute implements ir.FuncAttribute.
+func (Attr) IsFuncAttribute() {}
+
+// IsParamAttribute implements ir.ParamAttribute.
+func (Attr) IsParamAttribute() {}
+
+// IsReturnAttribute implements ir.ReturnAttribute.
+func (Attr) IsReturnAttribute() {}
+
+func (a Attr) String() string { return string(a.Append(nil)) }
+
+// Append appends the attribute as it is written outside an attribute group.
+func (a Attr) Append(buf []byte) []byte {
+	if a.Quoted {
+		if buf = AppendQuoted(buf, a.Name); a.Args != "" {
+			buf = AppendQuoted(append(buf, '='), a.Args)
+		}
+		return buf
+	}
+	switch buf = append(buf, a.Name...); {
+	case a.Name == "align":
+		return append(append(buf, ' '), a.Args...)
+	case a.Type != nil && a.Args != "":
+		return append(append(append(AppendType(append(buf, '('), a.Type), ' '), a.Args...), ')')
+	case a.Type != nil:
+		return append(AppendType(append(buf, '('), a.Type), ')')
+	case a.Args != "":
+		return append(append(append(buf, '('), a.Args...), ')')
+	}
+	return buf
+}
+
+// Number returns the argument of align, dereferenceable and their like.
+func (a Attr) Number() uint64 {
+	n, _ := strconv.ParseUint(a.Args, 10, 64)
+	return n
+}
+
+// AttrOf returns the uniform view of a function, parameter or return attribute
+// other than a group.
+func AttrOf(attribute fmt.Stringer) Attr {
+	switch a := attribute.(type) {
+	case Attr:
+		return a
+	case enum.FuncAttr, enum.ParamAttr, enum.ReturnAttr:
+		return Attr{Name: a.String()}
+	case ir.AttrString:
+		return Attr{Name: string(a), Quoted: true}
+	case ir.AttrPair:
+		return Attr{Name: a.Key, Args: a.Value, Quoted: true}
+	case ir.Align:
+		return Attr{Name: "align", Args: strconv.FormatUint(uint64(a), 10)}
+	case ir.Byval:
+		return Attr{Name: "byval", Type: a.Typ}
+	case ir.ByRef:
+		return Attr{Name: "byref", Type: a.Typ}
+	case ir.SRet:
+		return Attr{Name: "sret", Type: a.Typ}
+	case ir.ElementType:
+		return Attr{Name: "elementtype", Type: a.Typ}
+	case ir.InAlloca:
+		return Attr{Name: "inalloca", Type: a.Typ}
+	case ir.Preallocated:
+		return Attr{Name: "preallocated", Type: a.Typ}
+	}
+	name, args, _ := strings.Cut(attribute.String(), "(")
+	return Attr{Name: name, Args: strings.TrimSuffix(args, ")")}
+}
+
+// Attrs yields the attributes in a list, opening attribute groups.
+func Attrs[A fmt.Stringer](list []A) iter.Seq[Attr] {
+	return func(yield func(Attr) bool) {
+		for _, attribute := range list {
+			group, ok := fmt.Stringer(attribute).(*ir.AttrGroupDef)
+			if !ok {
+				if !yield(AttrOf(attribute)) {
+					return
+				}
+				continue
+			}
+			for _, member := range group.FuncAttrs {
+				if !yield(AttrOf(member)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// FindAttr returns the attribute with this keyword or key.
+func FindAttr[A fmt.Stringer](list []A, name string) (Attr, bool) {
+	for a := range Attrs(list) {
+		if a.Name == name {
+			return a, true
+		}
+	}
+	return Attr{}, false
+}
+
+// HasAttr reports whether list has an attribute with this keyword or key.
+func HasAttr[A fmt.Stringer](list []A, name string) bool {
+	_, ok := FindAttr(list, name)
+	return ok
+}
+
+// WithoutAttrs returns a copy of a parameter's or result's attributes without the named ones.
+func WithoutAttrs[A fmt.Stringer](list []A, names ...string) []A {
+	return slices.DeleteFunc(slices.Clone(list), func(a A) bool { return slices.Contains(names, AttrOf(a).Name) })
+}

@@ -1,0 +1,155 @@
+package irx
+
+import (
+	"iter"
+
+	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/constant"
+	"github.com/llir/llvm/ir/types"
+	"github.com/llir/llvm/ir/value"
+)
+
+// Local is a parameter, a block or an instruction that can have a result.
+type Local interface {
+	value.Value
+	ID() int64
+	SetID(id int64)
+	IsUnnamed() bool
+}
+
+// LocalOf returns v if it belongs to a function body, and otherwise nil.
+func LocalOf(v value.Value) Local {
+	switch v := v.(type) {
+	case *constant.Int, *ir.Func, *ir.Global, *ir.Alias, *ir.IFunc:
+		return nil
+	case Local:
+		return v
+	}
+	return nil
+}
+
+// Insts yields the instructions of a block and then its terminator, if it has one.
+func Insts(b *ir.Block) iter.Seq[Inst] {
+	return func(yield func(Inst) bool) {
+		for _, inst := range b.Insts {
+			if !yield(inst) {
+				return
+			}
+		}
+		if b.Term != nil {
+			yield(b.Term)
+		}
+	}
+}
+
+// Number gives every parameter, block and result in f a LocalID, and returns
+// how many there are. Unnamed values get the numbers that LLVM prints and named
+// ones the rest, so that the IDs can index side arrays and llir can still print f.
+func Number(f *ir.Func) int {
+	var named []Local
+	var next int64
+	number := func(v Local) {
+		if v.IsUnnamed() {
+			v.SetID(next)
+			next++
+		} else {
+			named = append(named, v)
+		}
+	}
+	for _, param := range f.Params {
+		number(param)
+	}
+	for _, b := range f.Blocks {
+		number(b)
+		for inst := range Insts(b) {
+			if v, ok := inst.(Local); ok && (!mayBeVoid(inst) || !types.IsVoid(v.Type())) {
+				number(v)
+			}
+		}
+	}
+	for _, v := range named {
+		v.SetID(next)
+		next++
+	}
+	return int(next)
+}
+
+func mayBeVoid(inst Inst) bool {
+	switch inst.(type) {
+	case *ir.InstCall, *ir.TermInvoke, *ir.TermCallBr:
+		return true
+	}
+	return false
+}
+
+// Globals yields the variables, aliases, ifuncs and functions of m, in that order.
+func Globals(m *ir.Module) iter.Seq[constant.Constant] {
+	return func(yield func(constant.Constant) bool) {
+		_ = yieldAll(m.Globals, yield) && yieldAll(m.Aliases, yield) && yieldAll(m.IFuncs, yield) && yieldAll(m.Funcs, yield)
+	}
+}
+
+func yieldAll[C constant.Constant](list []C, yield func(constant.Constant) bool) bool {
+	for _, c := range list {
+		if !yield(c) {
+			return false
+		}
+	}
+	return true
+}
+
+// GlobalIdent returns the name or number of a variable, alias, ifunc or
+// function, and nil for any other value.
+func GlobalIdent(v value.Value) *ir.GlobalIdent {
+	switch g := v.(type) {
+	case *ir.Func:
+		return &g.GlobalIdent
+	case *ir.Global:
+		return &g.GlobalIdent
+	case *ir.Alias:
+		return &g.GlobalIdent
+	case *ir.IFunc:
+		return &g.GlobalIdent
+	}
+	return nil
+}
+
+// NumberGlobals gives the unnamed globals of m the numbers that LLVM prints.
+func NumberGlobals(m *ir.Module) {
+	var next int64
+	for global := range Globals(m) {
+		if ident := GlobalIdent(global); ident.IsUnnamed() {
+			ident.GlobalID = next
+			next++
+		}
+	}
+}
+
+// Roots yields the constants that m holds outside its instructions and
+// metadata: initializers, aliasees, resolvers, personalities, prefixes and prologues.
+func Roots(m *ir.Module) iter.Seq[constant.Constant] {
+	return func(yield func(constant.Constant) bool) {
+		for global := range Globals(m) {
+			for _, root := range RootsOf(global) {
+				if root != nil && !yield(root) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// RootsOf returns the share of Roots that one global holds, padded with nil.
+func RootsOf(global constant.Constant) (roots [3]constant.Constant) {
+	switch g := global.(type) {
+	case *ir.Global:
+		roots[0] = g.Init
+	case *ir.Alias:
+		roots[0] = g.Aliasee
+	case *ir.IFunc:
+		roots[0] = g.Resolver
+	case *ir.Func:
+		roots = [3]constant.Constant{g.Personality, g.Prefix, g.Prologue}
+	}
+	return roots
+}
