@@ -201,3 +201,24 @@ func (f Format) FMA(x, y, z Int, mode Rounding) Int {
 	sum := new(big.Float).SetPrec(spanOfDoubles).Mul(big.NewFloat(a), big.NewFloat(b))
 	return f.RoundBig(sum.Add(sum, big.NewFloat(c)), mode)
 }
+
+// Class returns the number of the bit that stands for x in the mask of llvm.is.fpclass.
+func (f Format) Class(x Int) int {
+	var fromZero int
+	switch {
+	case f.IsSignaling(x):
+		return 0
+	case f.IsNaN(x):
+		return 1
+	case f.IsInf(x):
+		fromZero = 3
+	case f.IsSubnormal(x):
+		fromZero = 1
+	case !f.IsZero(x):
+		fromZero = 2
+	}
+	if x.IsNegative() {
+		return 5 - fromZero
+	}
+	return 6 + fromZero
+}

@@ -250,8 +250,8 @@ func Parts(c constant.Constant) []constant.Constant {
 		return c.Fields
 	case *Splat:
 		return []constant.Constant{c.Elem}
-	case *constant.BlockAddress:
-		return []constant.Constant{c.Func}
+	case *constant.BlockAddress, *BlockAddress:
+		return []constant.Constant{BlockAddressOf(c).Func}
 	case *constant.DSOLocalEquivalent:
 		return []constant.Constant{c.Func}
 	case *constant.NoCFI:

@@ -149,6 +149,18 @@ func SetPred(compare Inst, pred op.Pred) {
 	}
 }
 
+// SetType replaces the type of the result of inst.
+func SetType(inst Inst, t types.Type) {
+	record := reflect.ValueOf(inst).Elem()
+	for _, name := range []string{"Typ", "To", "ElemType"} {
+		if field := record.FieldByName(name); field.IsValid() {
+			field.Set(reflect.ValueOf(t))
+			return
+		}
+	}
+	panic("irx: this instruction has no type to set")
+}
+
 // Clone returns a copy of inst that shares no operand slot with it.
 func Clone(inst Inst) Inst {
 	clone := shallowCopy(inst)

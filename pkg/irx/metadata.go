@@ -67,7 +67,10 @@ func (n *Node) Append(buf []byte, ref func([]byte, metadata.Field) []byte) []byt
 			buf = append(append(buf, field.Name...), ": "...)
 		}
 		if buf = append(buf, field.Text...); field.Ref != nil {
-			buf = ref(buf, field.Ref)
+			start := len(buf)
+			if buf = ref(buf, field.Ref); field.Name == "operands" { // GenericDINode writes this tuple bare
+				buf = slices.Delete(buf, start, start+1)
+			}
 		}
 	}
 	return append(buf, ')')

@@ -2,6 +2,7 @@ package irx
 
 import (
 	"iter"
+	"reflect"
 
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/constant"
@@ -62,7 +63,7 @@ func Number(f *ir.Func) int {
 	for _, b := range f.Blocks {
 		number(b)
 		for inst := range Insts(b) {
-			if v, ok := inst.(Local); ok && (!mayBeVoid(inst) || !types.IsVoid(v.Type())) {
+			if v := ResultOf(inst); v != nil {
 				number(v)
 			}
 		}
@@ -74,12 +75,17 @@ func Number(f *ir.Func) int {
 	return int(next)
 }
 
-func mayBeVoid(inst Inst) bool {
-	switch inst.(type) {
+// ResultOf returns inst as a value, or nil if it has no result.
+func ResultOf(inst Inst) Local {
+	switch inst := inst.(type) {
 	case *ir.InstCall, *ir.TermInvoke, *ir.TermCallBr:
-		return true
+		if result := inst.(Local); !types.IsVoid(result.Type()) {
+			return result
+		}
+	case Local:
+		return inst
 	}
-	return false
+	return nil
 }
 
 // Globals yields the variables, aliases, ifuncs and functions of m, in that order.
@@ -152,4 +158,14 @@ func RootsOf(global constant.Constant) (roots [3]constant.Constant) {
 		roots = [3]constant.Constant{g.Personality, g.Prefix, g.Prologue}
 	}
 	return roots
+}
+
+// NameOf returns the name of v, or "" if it has only a number. llir's Name
+// method adds quotes to some names and allocates for all of them.
+func NameOf(v Local) string {
+	field := reflect.ValueOf(v).Elem()
+	for field.Kind() == reflect.Struct { // every local starts with its LocalIdent
+		field = field.Field(0)
+	}
+	return field.String()
 }

@@ -1,0 +1,7 @@
+// Package cleanup removes what other passes leave behind.
+package cleanup
+
+import "github.com/llopt/llopt/pkg/pass"
+
+// Passes lists the passes of the family.
+func Passes() []*pass.Pass { return []*pass.Pass{DCE} }

@@ -1,0 +1,128 @@
+// Package bits finds what is certain about the bits of a value. It looks only a
+// few instructions deep, so each question takes constant time.
+package bits
+
+import (
+	"github.com/llopt/llopt/pkg/arith"
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+)
+
+const maxDepth = 6
+
+// Known has a bit of Zeros or of Ones set where every lane of an integer has
+// that bit, unless the lane is poison.
+type Known struct{ Zeros, Ones arith.Int }
+
+// Min returns the least unsigned value that is possible.
+func (k Known) Min() arith.Int { return k.Ones }
+
+// Max returns the greatest unsigned value that is possible.
+func (k Known) Max() arith.Int { return k.Zeros.Not() }
+
+// IsNonNegative reports whether the sign bit is clear.
+func (k Known) IsNonNegative() bool { return k.Zeros.IsNegative() }
+
+// TrailingZeros counts the low bits that are clear.
+func (k Known) TrailingZeros() int { return k.Max().TrailingZeros() }
+
+func (k Known) each(f func(arith.Int) arith.Int) Known { return Known{f(k.Zeros), f(k.Ones)} }
+func (k Known) not() Known                             { return Known{k.Ones, k.Zeros} }
+func (k Known) meet(l Known) Known                     { return Known{k.Zeros.And(l.Zeros), k.Ones.And(l.Ones)} }
+
+// Of returns the known bits of an integer or a vector of integers.
+func Of(v edit.Value) Known { return of(v, maxDepth) }
+
+// Disjoint reports whether two integers have no set bit in common, so that or, xor and add agree.
+func Disjoint(x, y edit.Value) bool { return Of(x).Max().And(Of(y).Max()).IsZero() }
+
+// ActsAsAdd reports whether i is an add, or an or of operands that share no bit.
+// Such an or wraps in neither sense.
+func ActsAsAdd(i *edit.Inst) bool {
+	return i.Op() == op.Add || i.Op() == op.Or && (i.Flags().Has(op.Disjoint) || Disjoint(i.Operand(0), i.Operand(1)))
+}
+
+func of(v edit.Value, depth int) Known {
+	if c, ok := irx.IntOf(irx.Uniform(v)); ok {
+		return Known{c.Not(), c}
+	}
+	width := irx.ScalarBits(v.Type())
+	nothing := Known{arith.Uint(width, 0), arith.Uint(width, 0)}
+	i, ok := v.(*edit.Inst)
+	if !ok || depth == 0 {
+		return nothing
+	}
+	operand := func(n int) Known { return of(i.Operand(n), depth-1) }
+	switch code := i.Op(); {
+	case code.IsIntBinary():
+		return binary(code, operand(0), operand(1), nothing)
+	case code == op.Trunc || code == op.SExt:
+		return operand(0).each(func(x arith.Int) arith.Int { return x.SExt(width) })
+	case code == op.ZExt:
+		k := operand(0)
+		return Known{k.Max().ZExt(width).Not(), k.Ones.ZExt(width)}
+	case code == op.Select:
+		return operand(1).meet(operand(2))
+	case code == op.Phi && i.NumOperands() == 2:
+		return ofPhi(i, depth, nothing)
+	}
+	return nothing
+}
+
+// ofPhi knows the low zeros of an induction variable, and what two plain inputs share.
+func ofPhi(phi *edit.Inst, depth int, k Known) Known {
+	depth = min(depth-1, 2)
+	for n := range 2 {
+		if step := edit.As(phi.Operand(n), op.Add, op.Sub); step != nil && step.Operand(0) == edit.Value(phi) {
+			zeros := min(of(phi.Operand(1-n), depth).TrailingZeros(), of(step.Operand(1), depth).TrailingZeros())
+			k.Zeros = arith.LowMask(k.Zeros.Width(), zeros)
+			return k
+		}
+	}
+	return of(phi.Operand(0), depth).meet(of(phi.Operand(1), depth))
+}
+
+func binary(code op.Code, x, y, k Known) Known {
+	width := x.Ones.Width()
+	atMost := func(limit arith.Int) arith.Int { return arith.LowMask(width, limit.Len()).Not() }
+	amount, fixed := int(y.Ones.Uint64()), y.Min().Eq(y.Max()) && y.Ones.Below(width)
+	switch {
+	case code == op.And:
+		return Known{x.Zeros.Or(y.Zeros), x.Ones.And(y.Ones)}
+	case code == op.Or:
+		return Known{x.Zeros.And(y.Zeros), x.Ones.Or(y.Ones)}
+	case code == op.Xor:
+		return Known{x.Zeros.And(y.Zeros).Or(x.Ones.And(y.Ones)), x.Zeros.And(y.Ones).Or(x.Ones.And(y.Zeros))}
+	case code == op.Add:
+		return sum(x, y, 0)
+	case code == op.Sub:
+		return sum(x, y.not(), 1)
+	case code == op.Mul:
+		k.Zeros = arith.LowMask(width, min(x.TrailingZeros()+y.TrailingZeros(), width))
+		if !arith.WrapsUnsigned(op.Mul, x.Max(), y.Max()) {
+			k.Zeros = k.Zeros.Or(atMost(x.Max().Mul(y.Max())))
+		}
+	case code == op.Shl && fixed:
+		return Known{x.Max().Shl(amount).Not(), x.Ones.Shl(amount)}
+	case code == op.Shl:
+		k.Zeros = arith.LowMask(width, x.TrailingZeros())
+	case code == op.LShr && fixed:
+		return Known{x.Max().LShr(amount).Not(), x.Ones.LShr(amount)}
+	case code == op.AShr && fixed:
+		return x.each(func(bits arith.Int) arith.Int { return bits.AShr(amount) })
+	case code == op.LShr || code == op.UDiv:
+		k.Zeros = atMost(x.Max())
+	case code == op.URem:
+		k.Zeros = atMost(x.Max()).Or(atMost(y.Max()))
+	}
+	return k
+}
+
+// sum knows a bit where both inputs are known and the least and the greatest sum carry alike into it.
+func sum(x, y Known, carry uint64) Known {
+	in := arith.Uint(x.Ones.Width(), carry)
+	least, greatest := x.Min().Add(y.Min()).Add(in), x.Max().Add(y.Max()).Add(in)
+	certain := x.Zeros.Or(x.Ones).And(y.Zeros.Or(y.Ones)).And(least.Xor(greatest).Not())
+	return Known{least.Not().And(certain), least.And(certain)}
+}

@@ -1,0 +1,59 @@
+package dom
+
+import (
+	"cmp"
+	"container/heap"
+	"slices"
+
+	"github.com/llopt/llopt/pkg/edit"
+)
+
+// Frontier returns the iterated dominance frontier of some blocks, ordered by
+// ID: where a variable that they assign needs phis. It goes only through blocks
+// that satisfy wanted. The method is Sreedhar and Gao's, deepest block first.
+func (t *Tree) Frontier(defining []*edit.Block, wanted func(*edit.Block) bool) (frontier []*edit.Block) {
+	t.findChildren()
+	queue := &deepestFirst{depth: t.depth}
+	queued, placed, walked := map[int32]bool{}, map[int32]bool{}, map[int32]bool{}
+	enqueue := func(node int32) {
+		if !queued[node] {
+			queued[node] = true
+			heap.Push(queue, node)
+		}
+	}
+	for _, b := range defining {
+		if t.Reaches(b) {
+			enqueue(int32(b.ID()))
+		}
+	}
+	for queue.Len() > 0 {
+		root := heap.Pop(queue).(int32)
+		for stack := []int32{root}; len(stack) > 0; {
+			node := stack[len(stack)-1]
+			if stack = stack[:len(stack)-1]; walked[node] {
+				continue
+			}
+			walked[node] = true
+			for _, succ := range t.cfg.Succs(int(node)) {
+				if t.depth[succ] <= t.depth[root] && !placed[succ] && wanted(t.blocks[succ]) {
+					placed[succ], frontier = true, append(frontier, t.blocks[succ])
+					enqueue(succ)
+				}
+			}
+			stack = append(stack, t.children.Succs(int(node))...)
+		}
+	}
+	slices.SortFunc(frontier, func(a, b *edit.Block) int { return cmp.Compare(a.ID(), b.ID()) })
+	return frontier
+}
+
+type deepestFirst struct{ nodes, depth []int32 }
+
+func (q *deepestFirst) Len() int           { return len(q.nodes) }
+func (q *deepestFirst) Less(i, j int) bool { return q.depth[q.nodes[i]] > q.depth[q.nodes[j]] }
+func (q *deepestFirst) Swap(i, j int)      { q.nodes[i], q.nodes[j] = q.nodes[j], q.nodes[i] }
+func (q *deepestFirst) Push(node any)      { q.nodes = append(q.nodes, node.(int32)) }
+func (q *deepestFirst) Pop() (node any) {
+	node, q.nodes = q.nodes[len(q.nodes)-1], q.nodes[:len(q.nodes)-1]
+	return node
+}

@@ -1,0 +1,171 @@
+package edit
+
+import (
+	"slices"
+
+	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/enum"
+	"github.com/llir/llvm/ir/types"
+
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/target/known"
+)
+
+// Site returns the fields of a call, invoke or callbr, to read; see Raw.
+func (i *Inst) Site() irx.Site {
+	site, _ := irx.SiteOf(i.raw)
+	return site
+}
+
+// NumArgs counts the arguments of a call. They are its first operands.
+func (i *Inst) NumArgs() int { return len(*i.Site().Args) }
+
+// Args returns a copy of the arguments of a call.
+func (i *Inst) Args() []Value { return i.OperandList(0, i.NumArgs()) }
+
+// Callee returns the last operand of a call.
+func (i *Inst) Callee() Value { return i.operands[len(i.operands)-1].value }
+
+// Direct returns the function that i calls by name and with that function's
+// own type. For any other instruction it returns nil.
+func (i *Inst) Direct() *ir.Func {
+	if !i.op.IsCall() || i.debug {
+		return nil
+	}
+	callee, ok := i.Callee().(*ir.Func)
+	if !ok || !irx.Equal(i.typ, callee.Sig.RetType) {
+		return nil
+	}
+	if sig := callee.Sig; sig.Variadic || len(*i.md) > 0 && irx.ExtraOf(*i.md).Sig != nil {
+		if stated := irx.ExtraOf(*i.md).Sig; irx.IsOpaque(callee.Typ) && (stated == nil || !irx.Equal(stated, sig)) {
+			return nil
+		}
+	} else if i.NumArgs() != len(sig.Params) {
+		return nil
+	}
+	for n, t := range callee.Sig.Params {
+		if !irx.Equal(i.Operand(n).Type(), t) {
+			return nil
+		}
+	}
+	return callee
+}
+
+// Known returns the row of the function that a plain call calls, or nil. A
+// GenISA declaration may have any type; KnownAndFitting rules that out.
+func (i *Inst) Known() *known.Func {
+	if i.op != op.Call || i.block == nil {
+		return nil
+	}
+	if raw, ok := i.Callee().(*ir.Func); ok {
+		if row := i.Func().Module.callee(raw).known; row != nil && i.Direct() != nil {
+			return row
+		}
+	}
+	return nil
+}
+
+// KnownAndFitting is Known for a call that has the documented signature.
+func (i *Inst) KnownAndFitting() *known.Func {
+	if row := i.Known(); row != nil && row.Fits(i.Callee().(*ir.Func).Sig) {
+		return row
+	}
+	return nil
+}
+
+// IsMustTail reports whether i is a call that must stay right before its return, with its caller's type.
+func (i *Inst) IsMustTail() bool {
+	call, ok := i.raw.(*ir.InstCall)
+	return ok && call.Tail == enum.TailMustTail
+}
+
+// Effects returns what the instruction may do besides giving its result. The
+// address of a load or store counts as an argument.
+func (i *Inst) Effects() known.Effects {
+	const ordered = known.Reads | known.Writes | known.Synchronizes | known.Traps
+	switch {
+	case i.op.IsDivision() && !i.hasSafeDivisor():
+		return known.Traps
+	case i.op.IsPure() || i.op == op.Alloca:
+		return known.Pure
+	case i.op.IsCall():
+		return i.callEffects()
+	case i.IsAtomic():
+		return ordered
+	case i.IsVolatile():
+		return known.ReadsArgs | known.WritesArgs | known.ReadsHidden | known.WritesHidden | known.Stalls | known.Traps
+	case i.op == op.Load:
+		return known.ReadsArgs | known.Traps
+	case i.op == op.Store:
+		return known.WritesArgs | known.Traps
+	case op.Ret <= i.op && i.op <= op.IndirectBr || i.op == op.Unreachable:
+		return known.Traps
+	}
+	return known.Anything
+}
+
+func (i *Inst) hasSafeDivisor() bool {
+	divisor, ok := irx.IntOf(irx.Uniform(i.Operand(1)))
+	return ok && !divisor.IsZero() && (i.op == op.UDiv || i.op == op.URem || !divisor.IsAllOnes())
+}
+
+func (i *Inst) callEffects() known.Effects {
+	site, effects := i.Site(), known.Anything
+	if raw := i.Direct(); raw != nil {
+		callee := i.Func().Module.callee(raw)
+		if effects = callee.effects; callee.known != nil && len(*site.Bundles) == 0 {
+			if i.IsVolatile() {
+				effects |= known.ReadsHidden | known.WritesHidden | known.Stalls
+			}
+			return effects
+		}
+	}
+	effects &= known.EffectsOf(*site.FuncAttrs)
+	if irx.HasAttr(*site.FuncAttrs, "convergent") {
+		effects |= known.Convergent
+	}
+	if asm := irx.AsmOf(i.Callee()); asm != nil && asm.SideEffect {
+		effects |= known.ReadsHidden | known.WritesHidden
+	}
+	if len(*site.Bundles) > 0 {
+		effects |= known.Reads | known.Writes
+	}
+	for n := range *site.Args {
+		if _, attrs := site.Arg(n); irx.HasAttr(attrs, "byval") { // copied, whatever the callee does
+			effects |= known.ReadsArgs
+		}
+	}
+	return effects
+}
+
+// IsRemovable reports whether nothing but its result makes the instruction necessary.
+func (i *Inst) IsRemovable() bool {
+	return i.op.IsPure() || !i.op.IsTerminator() && !i.Effects().Any(known.Observable) && !i.IsMustTail()
+}
+
+// IsDead reports whether the instruction is removable and unused.
+func (i *Inst) IsDead() bool { return i.numUses == 0 && i.IsRemovable() }
+
+// IsSpeculatable reports whether the instruction may be run where it was not
+// run before, once DropAssumptions has been called.
+func (i *Inst) IsSpeculatable() bool {
+	return i.op != op.Phi && i.op != op.Alloca && !i.op.IsTerminator() && i.Effects() == known.Pure && !types.IsToken(i.typ) && !i.IsMustTail()
+}
+
+// DropAssumptions removes the metadata and attributes that make a bad value
+// undefined behaviour, or that hold only where the instruction stood.
+func (i *Inst) DropAssumptions() {
+	i.KeepAttachments("fpmath", "annotation")
+	if !i.op.IsCall() {
+		return
+	}
+	undefining := []string{"noundef", "dereferenceable", "dereferenceable_or_null"}
+	site, _ := irx.SiteOf(i.Mutable())
+	*site.ReturnAttrs = irx.WithoutAttrs(*site.ReturnAttrs, undefining...)
+	for n, arg := range slices.Clone(*site.Args) {
+		if wrapper, ok := arg.(*ir.Arg); ok {
+			(*site.Args)[n] = &ir.Arg{Value: wrapper.Value, Attrs: irx.WithoutAttrs(wrapper.Attrs, undefining...)}
+		}
+	}
+}

@@ -1,0 +1,209 @@
+package edit
+
+import (
+	"iter"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/metadata"
+	"github.com/llir/llvm/ir/types"
+
+	"github.com/llopt/llopt/pkg/fold"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+)
+
+// Func is the body of a function.
+type Func struct {
+	// IR has the name, type and attributes. Its blocks are stale until Module.Sync.
+	IR     *ir.Func
+	Module *Module
+	Params []*Param
+
+	first, last          *Block
+	numValues, numBlocks int32
+	opcodes              [op.NumCodes]bool
+	edits, flowEdits     int
+	synced               int // edits at the last Sync
+
+	names       map[string]bool // nil until a pass gives a name
+	lastSuffix  int
+	folder      fold.Folder
+	memos       map[reflect.Type]memo
+	newMetadata []metadata.Definition
+	watcher     func(*Inst)
+	view        irx.View
+}
+
+// Name returns the function's name, or its number if it has none.
+func (f *Func) Name() string {
+	if f.IR.IsUnnamed() {
+		return strconv.FormatInt(f.IR.GlobalID, 10)
+	}
+	return f.IR.GlobalName
+}
+
+// HasAttr reports whether the function has an attribute.
+func (f *Func) HasAttr(name string) bool { return irx.HasAttr(f.IR.FuncAttrs, name) }
+
+// Entry returns the first block.
+func (f *Func) Entry() *Block { return f.first }
+
+// Blocks yields the blocks in order. The caller may erase blocks as it goes.
+// It does not meet those that it adds straight after the current one.
+func (f *Func) Blocks() iter.Seq[*Block] {
+	return func(yield func(*Block) bool) {
+		for b, next := f.first, (*Block)(nil); b != nil; b = next {
+			if next = b.next; b.fn != nil && !yield(b) {
+				return
+			}
+		}
+	}
+}
+
+// Insts yields the instructions of all blocks, as Block.Insts does.
+func (f *Func) Insts() iter.Seq[*Inst] {
+	return func(yield func(*Inst) bool) {
+		for b := range f.Blocks() {
+			for i := range b.Insts() {
+				if !yield(i) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Find returns the instructions that have one of the opcodes, in order. Being
+// a list, it stays good whatever is edited; see Inst.IsErased.
+func (f *Func) Find(codes ...op.Code) []*Inst { return f.AppendFound(nil, codes...) }
+
+// AppendFound is Find into a slice that the caller supplies.
+func (f *Func) AppendFound(found []*Inst, codes ...op.Code) []*Inst {
+	if !slices.ContainsFunc(codes, f.MayHave) {
+		return found
+	}
+	var wanted [op.NumCodes]bool
+	for _, code := range codes {
+		wanted[code] = true
+	}
+	for i := range f.Insts() {
+		if wanted[i.op] {
+			found = append(found, i)
+		}
+	}
+	return found
+}
+
+// MayHave is false only if no instruction has this opcode. It takes no time.
+func (f *Func) MayHave(code op.Code) bool { return f.opcodes[code] }
+
+// NumValues is above the ID of every instruction and parameter.
+func (f *Func) NumValues() int { return int(f.numValues) }
+
+// NumBlocks is above the ID of every block.
+func (f *Func) NumBlocks() int { return int(f.numBlocks) }
+
+// Edits returns a number that grows with every change.
+func (f *Func) Edits() int { return f.edits }
+
+// FlowEdits returns a number that grows with every change to blocks and edges.
+func (f *Func) FlowEdits() int { return f.flowEdits }
+
+// Touch records a change that was made to f.IR directly.
+func (f *Func) Touch() { f.edits++ }
+
+func (f *Func) touchFlow() { f.edits, f.flowEdits = f.edits+1, f.flowEdits+1 }
+
+// Watch has notify called for each instruction that is added or changed. nil ends that.
+func (f *Func) Watch(notify func(*Inst)) { f.watcher = notify }
+
+type memo struct {
+	stamp  int
+	result any
+}
+
+// Memo returns the analysis of type T that was last computed for f, if the
+// stamp (Edits or FlowEdits, as a rule) is still the same, or else a new one.
+func Memo[T any](f *Func, stamp int, compute func(*Func) *T) *T {
+	key := reflect.TypeFor[T]()
+	if m, ok := f.memos[key]; ok && m.stamp == stamp {
+		return m.result.(*T)
+	}
+	result := compute(f)
+	if f.memos == nil {
+		f.memos = map[reflect.Type]memo{}
+	}
+	f.memos[key] = memo{stamp, result}
+	return result
+}
+
+// Forget frees the analyses that Memo keeps.
+func (f *Func) Forget() { f.memos = nil }
+
+// Folder returns the constant folder that suits the function's treatment of floats.
+func (f *Func) Folder() fold.Folder {
+	if f.folder.Layout == nil {
+		f.folder.Layout = f.Module.Target.Layout
+		for a := range irx.Attrs(f.IR.FuncAttrs) {
+			if strings.HasPrefix(a.Name, "denormal") && a.Args != "ieee" && a.Args != "ieee,ieee" {
+				f.folder.FlushesSubnormals = true
+			}
+		}
+	}
+	return f.folder
+}
+
+// rename gives a local a name, followed by a number if it is taken, as LLVM does.
+func (f *Func) rename(ident *ir.LocalIdent, name string) {
+	if name == ident.LocalName {
+		return
+	}
+	if f.names == nil {
+		f.collectNames()
+	}
+	delete(f.names, ident.LocalName)
+	for ident.LocalName = name; name != "" && f.names[ident.LocalName]; {
+		f.lastSuffix++
+		ident.LocalName = name + strconv.Itoa(f.lastSuffix)
+	}
+	f.names[ident.LocalName] = true
+	f.edits++
+}
+
+func (f *Func) collectNames() {
+	f.names = map[string]bool{}
+	for _, p := range f.Params {
+		f.names[p.Name()] = true
+	}
+	for b := range f.Blocks() {
+		f.names[b.Name()] = true
+		for i := range b.Insts() {
+			if name := i.Name(); name != "" {
+				f.names[name] = true
+			}
+		}
+	}
+}
+
+// Param is a parameter of a function.
+type Param struct {
+	def
+	IR *ir.Param
+}
+
+// Type implements value.Value.
+func (p *Param) Type() types.Type { return p.IR.Typ }
+
+// Ident implements value.Value.
+func (p *Param) Ident() string  { return p.IR.Ident() }
+func (p *Param) String() string { return irx.TypeString(p.Type()) + " " + p.Ident() }
+
+// Name returns the parameter's name, or "".
+func (p *Param) Name() string { return p.IR.LocalName }
+
+// Index returns the parameter's position, from 0.
+func (p *Param) Index() int { return int(p.id) }

@@ -1,0 +1,152 @@
+package edit
+
+import (
+	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/constant"
+
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+)
+
+// open makes the nodes of a function whose locals are numbered.
+func (f *Func) open() {
+	raw, count := f.IR, 0
+	for _, b := range raw.Blocks {
+		count += len(b.Insts) + 1
+	}
+	nodes := make([]Value, len(raw.Params)+len(raw.Blocks)+count) // by LocalID
+	for i, p := range raw.Params {
+		f.Params = append(f.Params, &Param{def: def{id: int32(i)}, IR: p})
+		nodes[p.LocalID] = f.Params[i]
+	}
+	f.numValues = int32(len(raw.Params))
+	blocks, insts := make([]Block, len(raw.Blocks)), make([]Inst, count)
+	for i, b := range raw.Blocks {
+		f.adopt(&blocks[i], b)
+		blocks[i].linkAfter(f.last)
+		nodes[b.LocalID] = &blocks[i]
+	}
+
+	var uses []Use
+	n := 0
+	for b := range blocks {
+		for inst := range irx.Insts(raw.Blocks[b]) {
+			i := &insts[n]
+			f.wrap(i, inst, func(size int) (carved []Use) {
+				if size > len(uses) {
+					uses = make([]Use, max(size, min(2*(count-n), 1<<10)))
+				}
+				carved, uses = uses[:size:size], uses[size:]
+				return carved
+			})
+			for _, slot := range f.view.Targets {
+				i.targets.list = append(i.targets.list, nodes[(*slot).(*ir.Block).LocalID].(*Block))
+			}
+			if f.view.HasResult() {
+				nodes[f.view.Ident.LocalID] = i
+			}
+			blocks[b].link(i, blocks[b].last)
+			n++
+		}
+	}
+	for n := range insts {
+		for k := range insts[n].operands {
+			u := &insts[n].operands[k]
+			if local := irx.LocalOf(u.value); local != nil {
+				u.attach(nodes[local.ID()])
+			} else if _, isInt := u.value.(*constant.Int); !isInt && irx.IsConstant(u.value) {
+				f.Module.noteBlockAddresses(u.value.(constant.Constant))
+			}
+		}
+	}
+	f.synced = f.edits
+}
+
+// wrap makes i the node of raw, and leaves raw in f.view. The operands are not
+// attached yet, and the targets are left to the caller.
+func (f *Func) wrap(i *Inst, raw irx.Inst, allocate func(n int) []Use) {
+	view := &f.view
+	view.Decode(raw)
+	*i = Inst{def: def{id: f.numValues}, raw: raw, typ: view.Type, op: view.Op, pred: view.Pred, flags: view.Flags, md: view.Metadata}
+	f.numValues++
+	if view.Op == op.Phi || view.Op.IsTerminator() {
+		i.targets = &targets{list: make([]*Block, 0, len(view.Targets))}
+	}
+	if i.debug = irx.IsDebug(raw); i.debug {
+		for _, slot := range view.Operands {
+			irx.MapWrapped(*slot, func(v Value) Value {
+				i.operands = append(i.operands, Use{value: v, user: i})
+				return v
+			})
+		}
+		return
+	}
+	f.opcodes[i.op] = true
+	i.operands = allocate(len(view.Operands))
+	for k, slot := range view.Operands {
+		i.operands[k].value, i.operands[k].user = *slot, i
+	}
+}
+
+// sync writes the function back to llir's structs.
+func (f *Func) sync() {
+	f.IR.Blocks = f.IR.Blocks[:0]
+	for b := range f.Blocks() {
+		f.IR.Blocks = append(f.IR.Blocks, b.raw)
+		if !b.dirty {
+			continue
+		}
+		b.raw.Insts, b.raw.Term, b.dirty = b.raw.Insts[:0], nil, false
+		for i := b.first; i != nil; i = i.next {
+			if i.dirty {
+				i.writeTo(i.raw, &f.view, rawValue)
+				i.dirty = false
+			}
+			if !i.op.IsTerminator() {
+				b.raw.Insts = append(b.raw.Insts, i.raw.(ir.Instruction))
+			} else if b.raw.Term = i.raw.(ir.Terminator); i != b.last {
+				panic("edit: block " + b.Ident() + " goes on after its terminator")
+			}
+		}
+	}
+	irx.Number(f.IR)
+	f.synced = f.edits
+}
+
+func rawValue(v Value) Value {
+	switch v := v.(type) {
+	case *Inst:
+		return v.raw.(Value)
+	case *Param:
+		return v.IR
+	case *Block:
+		return v.raw
+	}
+	return v
+}
+
+// writeTo stores the operands and targets of i, as translated, in a struct of its kind.
+func (i *Inst) writeTo(raw irx.Inst, view *irx.View, translate func(Value) Value) {
+	if phi, ok := raw.(*ir.InstPhi); ok {
+		for phi.Incs = phi.Incs[:min(len(phi.Incs), len(i.operands))]; len(phi.Incs) < len(i.operands); {
+			phi.Incs = append(phi.Incs, &ir.Incoming{})
+		}
+	}
+	view.Decode(raw)
+	rest := i.operands
+	next := func(Value) (v Value) {
+		v, rest = translate(rest[0].value), rest[1:]
+		return v
+	}
+	for _, slot := range view.Operands {
+		if i.debug {
+			*slot = irx.MapWrapped(*slot, next)
+		} else {
+			*slot = next(nil)
+		}
+	}
+	for k, slot := range view.Targets {
+		*slot = translate(i.targets.list[k])
+	}
+	irx.ForgetSuccessors(raw)
+}

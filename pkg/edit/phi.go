@@ -1,0 +1,65 @@
+package edit
+
+import (
+	"slices"
+
+	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/types"
+)
+
+// NewPhi adds a phi with no entries after the block's other phis. It has the
+// debug location of the instruction that follows them.
+func (b *Block) NewPhi(t types.Type) *Inst {
+	builder := Builder{block: b, after: true}
+	for phi := range b.Phis() {
+		builder.anchor = phi
+	}
+	if next := b.FirstNonPhi(); next != nil {
+		builder.location = next.DebugLoc()
+	}
+	return builder.Insert(&ir.InstPhi{Typ: t})
+}
+
+// Incoming returns the value that a phi takes from a block, or nil.
+func (i *Inst) Incoming(from *Block) Value {
+	if n := slices.Index(i.targets.list, from); n >= 0 {
+		return i.Operand(n)
+	}
+	return nil
+}
+
+// AddIncoming adds an entry to a phi.
+func (i *Inst) AddIncoming(v Value, from *Block) {
+	if n := len(i.operands); n == cap(i.operands) { // uses are linked by address, so move them with care
+		old := i.operands
+		i.operands = make([]Use, n, 2*n+2)
+		for k := range old {
+			old[k].detach()
+			i.operands[k].user = i
+			i.operands[k].attach(old[k].value)
+		}
+	}
+	i.operands, i.targets.list = append(i.operands, Use{user: i}), append(i.targets.list, from)
+	i.SetOperand(len(i.operands)-1, v)
+}
+
+// RemoveIncoming removes entry n of a phi. The others keep their order.
+func (i *Inst) RemoveIncoming(n int) {
+	last := len(i.operands) - 1
+	for k := n; k < last; k++ {
+		i.operands[k].detach()
+		i.operands[k].attach(i.Operand(k + 1))
+	}
+	i.operands[last].detach()
+	i.operands, i.targets.list = i.operands[:last], slices.Delete(i.targets.list, n, n+1)
+	i.changed()
+}
+
+// RemovePhiEntries removes from each phi the entry for one edge from pred.
+func (b *Block) RemovePhiEntries(pred *Block) {
+	for phi := range b.Phis() {
+		if n := slices.Index(phi.Targets(), pred); n >= 0 {
+			phi.RemoveIncoming(n)
+		}
+	}
+}

@@ -1,0 +1,135 @@
+package edit
+
+import (
+	"math"
+
+	"github.com/llopt/llopt/pkg/irx"
+)
+
+// link puts i into the block after another instruction, or first if that is nil.
+func (b *Block) link(i, after *Inst) {
+	i.block, i.prev, i.next = b, after, b.first
+	if after != nil {
+		i.next, after.next = after.next, i
+	} else {
+		b.first = i
+	}
+	if i.next != nil {
+		i.next.prev = i
+	} else {
+		b.last = i
+	}
+	i.takeOrder()
+	if i.op.IsTerminator() {
+		for _, target := range i.Targets() {
+			target.preds = append(target.preds, b)
+		}
+		b.fn.touchFlow()
+	}
+}
+
+// takeOrder labels i between its neighbours. Where they leave no gap it spreads
+// out the shortest run after it that has room, which is cheap on average.
+func (i *Inst) takeOrder() {
+	const stride = 1 << 32
+	var base uint64
+	if i.prev != nil {
+		base = i.prev.order
+	}
+	n, end := uint64(1), i.next
+	for ; end != nil && end.order-base <= n*n+1; end = end.next {
+		n++
+	}
+	step := uint64(stride)
+	if end != nil {
+		step = min((end.order-base)/(n+1), stride)
+	} else if base > math.MaxUint64-n*stride {
+		base, i = 0, i.block.first
+	}
+	for ; i != end; i = i.next {
+		base += step
+		i.order = base
+	}
+}
+
+// unlink takes i out of its block. It keeps i.next, for walks that are under way.
+func (i *Inst) unlink() {
+	b := i.block
+	if i.prev != nil {
+		i.prev.next = i.next
+	} else {
+		b.first = i.next
+	}
+	if i.next != nil {
+		i.next.prev = i.prev
+	} else {
+		b.last = i.prev
+	}
+	if i.op.IsTerminator() {
+		for _, target := range i.Targets() {
+			target.dropPred(b)
+		}
+		b.fn.touchFlow()
+	}
+	i.block, b.dirty = nil, true
+	b.fn.edits++
+}
+
+// MoveBefore moves i in front of another instruction of its function.
+func (i *Inst) MoveBefore(other *Inst) {
+	if i != other {
+		i.unlink()
+		other.block.link(i, other.prev)
+		i.changed()
+	}
+}
+
+// MoveAfter moves i behind another instruction of its function.
+func (i *Inst) MoveAfter(other *Inst) {
+	if i != other {
+		i.unlink()
+		other.block.link(i, other)
+		i.changed()
+	}
+}
+
+// Erase removes an instruction that has no uses. Erasing a terminator leaves
+// the phis of its successors to the caller.
+func (i *Inst) Erase() {
+	for n := range i.operands {
+		i.operands[n].detach()
+	}
+	if i.numUses > 0 {
+		panic("edit: erasing " + i.op.String() + ", which " + i.uses.user.op.String() + " still uses")
+	}
+	i.dropDebugUses()
+	if f := i.Func(); f.names != nil {
+		delete(f.names, i.Name())
+	}
+	i.unlink()
+}
+
+// Replace makes the users of i use v, and erases i.
+func (i *Inst) Replace(v Value) {
+	if v == Value(i) { // only unreachable code can equal itself
+		v = irx.Poison(i.typ)
+	}
+	if user, ok := v.(*Inst); ok && !user.IsPhi() { // likewise
+		user.ReplaceOperand(i, irx.Poison(i.typ))
+	}
+	i.ReplaceUses(v)
+	i.Erase()
+}
+
+// EraseIfDead erases each value that is a dead instruction, and then whatever that leaves dead.
+func EraseIfDead(values ...Value) {
+	for work := append([]Value(nil), values...); len(work) > 0; {
+		i, ok := work[len(work)-1].(*Inst)
+		if work = work[:len(work)-1]; ok && i != nil && !i.IsErased() && i.IsDead() {
+			i.Erase()
+			for _, operand := range i.Operands() {
+				work = append(work, operand)
+			}
+		}
+	}
+}

@@ -1,0 +1,84 @@
+package irtext
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/llir/llvm/ir/enum"
+
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+)
+
+type enumeration interface {
+	~uint8 | ~uint16
+	fmt.Stringer
+}
+
+// keywords maps the spellings of an enumeration to its values.
+type keywords[E enumeration] map[string]E
+
+func spelledBy[E enumeration](spell func(E) string, first, last E) keywords[E] {
+	words := keywords[E]{}
+	for e := first; e <= last; e++ {
+		words[spell(e)] = e
+	}
+	return words
+}
+
+func between[E enumeration](first, last E) keywords[E] { return spelledBy(E.String, first, last) }
+
+// optional consumes the current token if it is one of the keywords, and
+// otherwise returns the zero value.
+func (words keywords[E]) optional(l *lexer) E {
+	if l.kind == tWord {
+		if e, ok := words[l.text]; ok {
+			l.next()
+			return e
+		}
+	}
+	return 0
+}
+
+func (words keywords[E]) required(l *lexer, what string) E {
+	if _, ok := words[l.text]; !ok || l.kind != tWord {
+		l.expected(what)
+	}
+	return words.optional(l)
+}
+
+var (
+	linkages     = between(enum.LinkageAppending, enum.LinkageExternWeak)
+	preemptions  = keywords[enum.Preemption]{"dso_local": enum.PreemptionDSOLocal, "dso_preemptable": enum.PreemptionDSOPreemptable}
+	visibilities = between(enum.VisibilityDefault, enum.VisibilityProtected)
+	dllStorages  = between(enum.DLLStorageClassDLLExport, enum.DLLStorageClassDLLImport)
+	tlsModels    = between(enum.TLSModelInitialExec, enum.TLSModelLocalExec)
+	unnamedAddrs = between(enum.UnnamedAddrLocalUnnamedAddr, enum.UnnamedAddrUnnamedAddr)
+	selections   = between(enum.SelectionKindAny, enum.SelectionKindSameSize)
+	tails        = between(enum.TailMustTail, enum.TailTail)
+	clauseTypes  = between(enum.ClauseTypeCatch, enum.ClauseTypeFilter)
+	orderings    = keywords[enum.AtomicOrdering]{
+		"unordered": enum.AtomicOrderingUnordered, "monotonic": enum.AtomicOrderingMonotonic,
+		"acquire": enum.AtomicOrderingAcquire, "release": enum.AtomicOrderingRelease,
+		"acq_rel": enum.AtomicOrderingAcquireRelease, "seq_cst": enum.AtomicOrderingSequentiallyConsistent,
+	}
+	atomicOps    = spelledBy(irx.AtomicOpName, enum.AtomicOpAdd, irx.LastAtomicOp)
+	callingConvs = spelledBy(irx.CallingConvName, enum.CallingConvC, irx.LastCallingConv)
+	opcodes      = between(op.Add, op.Unreachable)
+
+	typeAttrs = wordSet("byval byref sret inalloca preallocated elementtype")
+
+	// reservedWords can never be attributes, which lets any other word be one.
+	reservedWords = wordSet(`void half bfloat float double x86_fp80 fp128 ppc_fp128 x86_mmx x86_amx label metadata token ptr target
+		true false null none undef poison zeroinitializer splat c asm blockaddress dso_local_equivalent no_cfi ptrauth
+		addrspace to unwind tail musttail notail section partition comdat gc prefix prologue personality
+		define declare attributes source_filename module uselistorder uselistorder_bb`)
+)
+
+func wordSet(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}

@@ -1,0 +1,246 @@
+// Package irtext reads and writes textual LLVM IR, from version 14 to 22, as
+// the structs of github.com/llir/llvm with the extensions of package irx.
+//
+// The reader checks syntax, names and the types of operands; package verify
+// checks the rest. The writer follows LLVM's own style.
+package irtext
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/constant"
+	"github.com/llir/llvm/ir/metadata"
+	"github.com/llir/llvm/ir/types"
+	"github.com/llir/llvm/ir/value"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/llopt/llopt/internal/parallel"
+	"github.com/llopt/llopt/pkg/irx"
+)
+
+// The limits on input.
+const (
+	// MaxSize is the length in bytes of the longest text that is read.
+	MaxSize = 1 << 30
+	// MaxNesting is how deeply types, constants and metadata may nest.
+	MaxNesting = 1000
+)
+
+// File is a module together with the text that it was read from.
+type File struct {
+	Module *ir.Module
+
+	name, source string
+	items        []item
+}
+
+// Parse reads a module. The name is for messages. Any error is an *Error.
+func Parse(name, source string) (*ir.Module, error) {
+	file, err := Read(name, source, 0)
+	if err != nil {
+		return nil, err
+	}
+	return file.Module, nil
+}
+
+// Read is Parse on at most jobs goroutines, or one per processor if jobs is 0.
+// Its result can locate faults that are found later.
+func Read(name, source string, jobs int) (*File, error) {
+	source, err := decode(name, source)
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{input: source, jobs: jobs}
+	failed := r.read()
+	if r.metOpaque.Load() { // both dialects in one file: as in LLVM, opaque wins
+		r = &reader{input: source, jobs: jobs, onlyOpaque: true}
+		failed = r.read()
+	}
+	if failed == nil {
+		return &File{r.module, name, source, r.items}, nil
+	}
+	if hint := sourceFormat(source); hint != "" {
+		failed.message = hint
+	}
+	return nil, errorAt(name, source, failed.offset, failed.message)
+}
+
+// decode turns the bytes of a file into text.
+func decode(name, source string) (string, error) {
+	if len(source) > MaxSize {
+		return "", TooLarge(name)
+	}
+	if hint := binaryFormat(source); hint != "" {
+		return "", &Error{File: name, Message: hint}
+	}
+	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), source)
+	if err != nil {
+		return "", &Error{File: name, Message: err.Error()}
+	}
+	return text, nil
+}
+
+// TooLarge returns the error for an input that is longer than MaxSize.
+func TooLarge(name string) *Error {
+	return &Error{File: name, Message: fmt.Sprintf("the input is larger than %d GiB", MaxSize>>30)}
+}
+
+// ErrorAt places a message at the definition of a global, or, if inst is not
+// negative, at that instruction of a function, counting from 0.
+func (f *File) ErrorAt(global constant.Constant, inst int, message string) *Error {
+	for _, it := range f.items {
+		if it.global == nil || it.global != global {
+			continue
+		}
+		if 0 <= inst && inst < len(it.instStarts) {
+			return errorAt(f.name, f.source, int(it.instStarts[inst]), message)
+		}
+		return errorAt(f.name, f.source, it.start, message)
+	}
+	return &Error{File: f.name, Message: message}
+}
+
+// reader is the state that the parsers of one module share.
+//
+// It first skims the text for the top-level items and makes an empty shell for
+// each. Any item can then refer to any other, so all are parsed in parallel:
+// first their heads, which give each global its type, and then their tails.
+type reader struct {
+	input      string
+	jobs       int
+	onlyOpaque bool
+
+	module *ir.Module
+	extra  *irx.ModuleExtra
+	items  []item
+	typed  bool // pointers are written T*
+
+	types    table[types.Type]
+	globals  table[constant.Constant]
+	comdats  table[*ir.ComdatDef]
+	groups   table[*ir.AttrGroupDef]
+	metadata table[metadata.Definition]
+
+	programSpace types.AddrSpace
+	keepLabels   bool // some blockaddress may need them
+	metOpaque    atomic.Bool
+
+	mutex      sync.Mutex // guards the rest
+	derived    map[derivedKey]types.Type
+	implied    map[string]*ir.Func
+	labels     map[*ir.Func]*table[value.Value]
+	blockNames []blockName
+}
+
+// read builds the module, or returns the first fault. A name that is not
+// defined counts only if the syntax is sound, since it may be a mere symptom.
+func (r *reader) read() *fault {
+	r.module, r.extra = ir.NewModule(), &irx.ModuleExtra{ValueTypes: map[constant.Constant]types.Type{}}
+	r.derived, r.implied, r.labels = map[derivedKey]types.Type{}, map[string]*ir.Func{}, map[*ir.Func]*table[value.Value]{}
+	r.keepLabels = strings.Contains(r.input, "blockaddress")
+	irx.SetModuleExtra(r.module, r.extra)
+	syntax := attempt(r.skim)
+
+	const bytesPerWorker = 1 << 15 // less is not worth a goroutine
+	parsers := make([]*parser, parallel.Workers(r.jobs, len(r.input)/bytesPerWorker))
+	for i := range parsers {
+		parsers[i] = newParser(r)
+	}
+	each := func(workers int, stage func(*parser, *item)) {
+		parallel.For(workers, len(r.items), func(worker, i int) { parsers[worker].run(stage, &r.items[i]) })
+	}
+	each(1, (*parser).preamble)
+	syntax = earlier(syntax, attempt(r.checkStructs))
+	each(len(parsers), (*parser).head)
+	each(1, (*parser).indirectSymbol)
+	each(len(parsers), (*parser).tail)
+
+	var undefined *fault
+	for _, p := range parsers {
+		syntax, undefined = earlier(syntax, p.syntax), earlier(undefined, p.undefined)
+	}
+	if syntax != nil {
+		return syntax
+	}
+	for _, implied := range slices.Sorted(maps.Keys(r.implied)) {
+		r.module.Funcs = append(r.module.Funcs, r.implied[implied])
+	}
+	irx.NumberGlobals(r.module)
+	return earlier(undefined, r.resolveBlockNames())
+}
+
+// parser reads items on one goroutine. Its caches let instructions share
+// constants and attributes.
+type parser struct {
+	lexer
+	*reader
+	body
+	depth             int
+	syntax, undefined *fault
+
+	derivedSeen map[derivedKey]types.Type
+	literals    map[literalKey]constant.Constant
+	expressions map[string]*irx.Node
+	paramAttrs  map[string][]ir.ParamAttribute
+	returnAttrs map[string][]ir.ReturnAttribute
+	funcAttrs   map[string][]ir.FuncAttribute
+
+	// Stacks for lists that are being read, and storage for finished ones.
+	attrStack       []irx.Attr
+	valueStack      []value.Value
+	fieldStack      []irx.Field
+	attachmentStack []*metadata.Attachment
+	spelling        []byte
+	values          slab[value.Value]
+	fields          slab[irx.Field]
+	attachments     slab[metadata.Attachment]
+	attachmentLists slab[*metadata.Attachment]
+}
+
+func newParser(r *reader) *parser {
+	return &parser{
+		lexer: lexer{source: r.input}, reader: r,
+		derivedSeen: map[derivedKey]types.Type{}, literals: map[literalKey]constant.Constant{},
+		expressions: map[string]*irx.Node{}, paramAttrs: map[string][]ir.ParamAttribute{},
+		returnAttrs: map[string][]ir.ReturnAttribute{}, funcAttrs: map[string][]ir.FuncAttribute{},
+	}
+}
+
+// run applies one stage to an item, and notes its fault.
+func (p *parser) run(stage func(*parser, *item), it *item) {
+	if it.done {
+		return
+	}
+	if failed := attempt(func() { stage(p, it) }); failed != nil {
+		p.syntax, it.done = earlier(p.syntax, failed), true
+		p.depth, p.body = 0, body{}
+	}
+}
+
+// finish checks that an item ends where the next begins.
+func (p *parser) finish(it *item) {
+	if it.done = true; p.start < it.end {
+		p.expected("a definition or declaration")
+	}
+}
+
+// missing notes a name that has no definition. Parsing goes on.
+func (p *parser) missing(at token, sigil byte) {
+	p.undefined = earlier(p.undefined, &fault{at.start, at.spelled(sigil) + " is not defined"})
+}
+
+// nest guards a step of recursion, which unnest ends.
+func (p *parser) nest() {
+	if p.depth++; p.depth > MaxNesting {
+		p.fail("nesting is deeper than %d levels", MaxNesting)
+	}
+}
+
+func (p *parser) unnest() { p.depth-- }

@@ -1,0 +1,175 @@
+package irtext
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/constant"
+	"github.com/llir/llvm/ir/metadata"
+	"github.com/llir/llvm/ir/types"
+
+	"github.com/llopt/llopt/pkg/irx"
+)
+
+// item is one top-level definition, declaration or directive.
+type item struct {
+	kind       kind // of its first token
+	done       bool
+	start, end int
+	resume     int // where the next stage starts
+	global     constant.Constant
+	instStarts []int32
+}
+
+// skim finds the items and defines their names. It looks at no more than
+// brackets, strings and comments inside them.
+func (r *reader) skim() {
+	l := &lexer{source: r.input}
+	if header, ok := strings.CutPrefix(r.input, "; ModuleID = '"); ok {
+		line, _, _ := strings.Cut(header, "\n")
+		r.extra.ID = strings.TrimSuffix(strings.TrimSpace(line), "'")
+	}
+	var unnamedFunc *ir.Func
+	for l.next(); l.kind != tEnd; {
+		first := l.token
+		switch l.kind {
+		case '(', '{', '[':
+			r.skipBrackets(l)
+		case '*':
+			r.typed = !r.onlyOpaque
+		}
+		l.next()
+		switch {
+		case first.kind == tGlobal && unnamedFunc != nil:
+			unnamedFunc.GlobalName = first.text
+			r.globals.defineInOrder(l, first, '@', unnamedFunc)
+			unnamedFunc = nil
+		case first.kind == tWord && opensItem(first.text, l):
+			it := r.addItem(first)
+			if first.text == "define" || first.text == "declare" {
+				unnamedFunc = &ir.Func{Parent: r.module}
+				it.global, r.module.Funcs = unnamedFunc, append(r.module.Funcs, unnamedFunc)
+			} else if first.text == "attributes" && l.kind == tHash {
+				r.declareGroup(l)
+			}
+		case first.kind >= tLocal && first.kind <= tSummary && first.kind != tMetaString && first.kind != tHash && l.kind == '=':
+			l.next()
+			r.declare(l, first, r.addItem(first))
+		case len(r.items) == 0:
+			l.seek(first.start)
+			l.expected("a definition or declaration")
+		}
+	}
+}
+
+func opensItem(word string, after *lexer) bool {
+	switch word {
+	case "define", "declare", "attributes", "source_filename", "module", "uselistorder", "uselistorder_bb":
+		return true
+	}
+	return word == "target" && after.kind != '('
+}
+
+func (r *reader) addItem(first token) *item {
+	if n := len(r.items); n > 0 {
+		r.items[n-1].end = first.start
+	}
+	r.items = append(r.items, item{kind: first.kind, start: first.start, end: len(r.input)})
+	return &r.items[len(r.items)-1]
+}
+
+var skimStops = func() (table [256]bool) {
+	for _, c := range `(){}[]";/*` {
+		table[c] = true
+	}
+	return table
+}()
+
+// skipBrackets extends the current token, an opening bracket, past its partner.
+func (r *reader) skipBrackets(l *lexer) {
+	source, at := l.source, l.end
+	for depth := 1; depth > 0 && at < len(source); at++ {
+		for at < len(source)-1 && !skimStops[source[at]] {
+			at++
+		}
+		switch source[at] {
+		case '(', '{', '[':
+			depth++
+		case ')', '}', ']':
+			depth--
+		case '"':
+			at += 1 + strings.IndexByte(source[at+1:], '"')
+		case ';', '/':
+			at = l.commentEnd(at) - 1
+		case '*':
+			r.typed = !r.onlyOpaque
+		}
+	}
+	l.end = at
+}
+
+func (r *reader) declareGroup(l *lexer) {
+	if group := (&ir.AttrGroupDef{ID: l.number}); r.groups.put(l.name, group) {
+		r.module.AttrGroupDefs = append(r.module.AttrGroupDefs, group)
+	}
+}
+
+// declare makes the shell for "name = ...". The lexer stands after the sign.
+func (r *reader) declare(l *lexer, name token, it *item) {
+	it.resume = l.start
+	switch m := r.module; name.kind {
+	case tLocal:
+		r.declareStruct(*l, name)
+	case tComdat:
+		m.ComdatDefs = append(m.ComdatDefs, &ir.ComdatDef{Name: name.text})
+		r.comdats.define(l, name, '$', m.ComdatDefs[len(m.ComdatDefs)-1])
+	case tGlobal:
+		it.global = r.declareGlobal(*l, ir.GlobalIdent{GlobalName: name.text})
+		r.globals.defineInOrder(l, name, '@', it.global)
+	case tMetadata:
+		if name.text != "" {
+			return
+		}
+		var def metadata.Definition
+		distinct := l.acceptWord("distinct")
+		if id := metadata.MetadataID(name.number); l.kind == '!' {
+			def = &metadata.Tuple{MetadataID: id, Distinct: distinct}
+		} else {
+			def = &irx.Node{MetadataID: id, Distinct: distinct}
+		}
+		r.metadata.define(l, name, '!', def)
+		m.MetadataDefs = append(m.MetadataDefs, def)
+	}
+}
+
+// declareStruct does nothing for a mere synonym, such as %T = type i32.
+func (r *reader) declareStruct(l lexer, name token) {
+	if !l.acceptWord("type") || !l.is("opaque") && l.kind != '{' && (l.kind != '<' || l.peek().kind != '{') {
+		return
+	}
+	t := &types.StructType{TypeName: name.text}
+	if name.text == "" {
+		t.TypeName = strconv.FormatInt(name.number, 10)
+	} else if strings.Trim(name.text, "0123456789") == "" {
+		t.TypeName = `"` + name.text + `"`
+	}
+	r.types.define(&l, name, '%', t)
+	r.module.TypeDefs = append(r.module.TypeDefs, t)
+}
+
+func (r *reader) declareGlobal(l lexer, ident ir.GlobalIdent) constant.Constant {
+	m := r.module
+	for ; (l.kind == tWord || l.kind == '(' || l.kind == ')') && !l.is("global") && !l.is("constant"); l.next() {
+		if l.is("alias") {
+			m.Aliases = append(m.Aliases, &ir.Alias{GlobalIdent: ident})
+			return m.Aliases[len(m.Aliases)-1]
+		}
+		if l.is("ifunc") {
+			m.IFuncs = append(m.IFuncs, &ir.IFunc{GlobalIdent: ident})
+			return m.IFuncs[len(m.IFuncs)-1]
+		}
+	}
+	m.Globals = append(m.Globals, &ir.Global{GlobalIdent: ident})
+	return m.Globals[len(m.Globals)-1]
+}

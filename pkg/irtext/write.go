@@ -1,0 +1,208 @@
+package irtext
+
+import (
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/metadata"
+	"github.com/llir/llvm/ir/types"
+	"github.com/llir/llvm/ir/value"
+	"github.com/pkg/errors"
+
+	"github.com/llopt/llopt/internal/parallel"
+	"github.com/llopt/llopt/pkg/irx"
+)
+
+// Write prints m in LLVM's style, on at most jobs goroutines or one per
+// processor if jobs is 0. It renumbers unnamed values. A module that did not
+// come from this package must have been through irx.Adopt.
+func Write(out io.Writer, m *ir.Module, jobs int) error {
+	irx.NumberGlobals(m)
+	parallel.For(jobs, len(m.Funcs), func(_, i int) { irx.Number(m.Funcs[i]) })
+	sections := sectionsOf(m)
+	// A few sections at a time, so that the text is never in memory as a whole.
+	writers := make([]writer, min(8*parallel.Workers(jobs, len(sections)), len(sections)))
+	for batch := range slices.Chunk(sections, len(writers)) {
+		parallel.For(jobs, len(batch), func(_, i int) {
+			writers[i].reset(m)
+			batch[i](&writers[i])
+		})
+		for i := range batch {
+			if _, err := out.Write(writers[i].buf); err != nil {
+				return errors.WithStack(err)
+			}
+		}
+	}
+	return nil
+}
+
+// String returns what Write prints.
+func String(m *ir.Module) string {
+	var text strings.Builder
+	_ = Write(&text, m, 0) // a Builder does not fail
+	return text.String()
+}
+
+// FuncString returns the text of one function. It renumbers its unnamed values.
+func FuncString(f *ir.Func) string {
+	var w writer
+	w.reset(f.Parent)
+	irx.Number(f)
+	w.function(f)
+	return string(w.buf)
+}
+
+// InstString returns the text of one instruction, without indentation.
+func InstString(inst irx.Inst) string {
+	var w writer
+	w.instruction(inst)
+	return string(w.buf)
+}
+
+// ValueString returns v as it is written in an operand, without its type.
+func ValueString(v value.Value) string {
+	var w writer
+	return string(w.value(v).buf)
+}
+
+// sectionsOf cuts the module into parts that can be printed independently.
+func sectionsOf(m *ir.Module) []func(*writer) {
+	const size = 2000 // lines, roughly
+	sections := []func(*writer){func(w *writer) { w.header(m) }}
+	for rest := m.Funcs; len(rest) > 0; {
+		n := 0
+		for lines := 0; n < len(rest) && lines < size; n++ {
+			lines += 4
+			for _, block := range rest[n].Blocks {
+				lines += 2 + len(block.Insts)
+			}
+		}
+		funcs := rest[:n]
+		sections, rest = append(sections, func(w *writer) {
+			for _, f := range funcs {
+				w.text("\n").function(f)
+			}
+		}), rest[n:]
+	}
+	sections = append(sections, func(w *writer) { w.groupsAndNamedMetadata(m) })
+	for defs := range slices.Chunk(m.MetadataDefs, size) {
+		sections = append(sections, func(w *writer) {
+			for _, def := range defs {
+				w.text("!").number(def.ID()).text(" = ").nodeBody(def).text("\n")
+			}
+		})
+	}
+	return append(sections, func(w *writer) {
+		paragraph(w, irx.ModuleExtraOf(m).Summary, func(entry string) { w.text(entry) })
+	})
+}
+
+// writer appends IR to a buffer. Its small methods chain.
+type writer struct {
+	buf          []byte
+	view         irx.View
+	programSpace types.AddrSpace
+	variadic     bool // the function being printed
+	preds        predecessors
+}
+
+func (w *writer) reset(m *ir.Module) {
+	if w.buf = w.buf[:0]; m != nil {
+		w.programSpace = layoutSpace(m.DataLayout, "P")
+	}
+}
+
+func (w *writer) text(s string) *writer {
+	w.buf = append(w.buf, s...)
+	return w
+}
+
+func (w *writer) textIf(wanted bool, s string) *writer {
+	if wanted {
+		w.text(s)
+	}
+	return w
+}
+
+// comma separates element i of a list from the one before.
+func (w *writer) comma(i int) *writer { return w.textIf(i > 0, ", ") }
+
+func (w *writer) number(n int64) *writer {
+	w.buf = strconv.AppendInt(w.buf, n, 10)
+	return w
+}
+
+func (w *writer) quoted(s string) *writer {
+	w.buf = irx.AppendQuoted(w.buf, s)
+	return w
+}
+
+// setting writes a keyword and a string, unless that is empty.
+func (w *writer) setting(keyword, s string) *writer {
+	if s != "" {
+		w.text(keyword).quoted(s)
+	}
+	return w
+}
+
+func (w *writer) name(sigil byte, name string) *writer {
+	w.buf = irx.AppendName(w.buf, sigil, name)
+	return w
+}
+
+func (w *writer) typ(t types.Type) *writer {
+	w.buf = irx.AppendType(w.buf, t)
+	return w
+}
+
+// paragraph writes a blank line and then a line for each item, if there are any.
+func paragraph[T any](w *writer, items []T, line func(T)) {
+	w.textIf(len(items) > 0, "\n")
+	for _, item := range items {
+		line(item)
+		w.text("\n")
+	}
+}
+
+func (w *writer) header(m *ir.Module) {
+	if id := irx.ModuleExtraOf(m).ID; id != "" {
+		w.text("; ModuleID = '").text(id).text("'\n")
+	}
+	for _, line := range [][2]string{{"source_filename = ", m.SourceFilename}, {"target datalayout = ", m.DataLayout}, {"target triple = ", m.TargetTriple}} {
+		w.setting(line[0], line[1]).textIf(line[1] != "", "\n")
+	}
+	paragraph(w, m.ModuleAsms, func(line string) { w.text("module asm ").quoted(line) })
+	structs := slices.DeleteFunc(slices.Clone(m.TypeDefs), func(t types.Type) bool { return !types.IsStruct(t) })
+	paragraph(w, structs, func(t types.Type) { w.buf = irx.AppendStructBody(w.typ(t).text(" = type ").buf, t.(*types.StructType)) })
+	for _, def := range m.ComdatDefs {
+		w.text("\n").name('$', def.Name).text(" = comdat ").text(def.Kind.String()).text("\n")
+	}
+	paragraph(w, m.Globals, w.variable)
+	paragraph(w, m.Aliases, func(a *ir.Alias) { w.alias(m, a) })
+	paragraph(w, m.IFuncs, func(f *ir.IFunc) { w.ifunc(m, f) })
+}
+
+func (w *writer) groupsAndNamedMetadata(m *ir.Module) {
+	paragraph(w, m.AttrGroupDefs, func(group *ir.AttrGroupDef) {
+		w.text("attributes #").number(group.ID).text(" = {")
+		for a := range irx.Attrs(group.FuncAttrs) {
+			if w.text(" "); !a.Quoted && (a.Name == "align" || a.Name == "alignstack") {
+				w.text(a.Name).text("=").text(a.Args)
+			} else {
+				w.buf = a.Append(w.buf)
+			}
+		}
+		w.text(" }")
+	})
+	paragraph(w, irx.NamedMetadata(m), func(def *metadata.NamedDef) {
+		w.metadataName(def.Name).text(" = !{")
+		for i, node := range def.Nodes {
+			w.comma(i).metadata(node.(metadata.Field))
+		}
+		w.text("}")
+	})
+	w.textIf(len(m.MetadataDefs) > 0, "\n")
+}

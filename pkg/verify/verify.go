@@ -1,0 +1,202 @@
+// Package verify checks that a module is well formed: types, dominance, phis,
+// terminators, attributes and the signatures of intrinsics.
+//
+// The module must have come from package irtext or been through irx.Adopt.
+package verify
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/constant"
+	"github.com/llir/llvm/ir/enum"
+	"github.com/llir/llvm/ir/types"
+	"github.com/llir/llvm/ir/value"
+
+	"github.com/llopt/llopt/internal/parallel"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/target/known"
+)
+
+// Error is a broken rule, and where it is broken.
+type Error struct {
+	// Global is the variable, alias or function at fault.
+	Global constant.Constant
+	// Inst counts the instructions of a function from 0. It is -1 for a fault outside them.
+	Inst    int
+	Message string
+}
+
+func (e *Error) Error() string {
+	if e.Inst < 0 {
+		return fmt.Sprintf("%s: %s", e.Global.Ident(), e.Message)
+	}
+	return fmt.Sprintf("%s, instruction %d: %s", e.Global.Ident(), e.Inst+1, e.Message)
+}
+
+// Module checks all of m on at most jobs goroutines, or one per processor if
+// jobs is 0. It returns the first fault as an *Error, or nil.
+func Module(m *ir.Module, jobs int) error { return Changed(m, m.Funcs, jobs) }
+
+// Changed is Module for a module that was well formed before the bodies of the
+// given functions changed.
+func Changed(m *ir.Module, funcs []*ir.Func, jobs int) error {
+	globals := map[value.Value]bool{}
+	for global := range irx.Globals(m) {
+		globals[global] = true
+	}
+	if err := symbols(m, globals); err != nil {
+		return err
+	}
+	verifiers := make([]verifier, parallel.Workers(jobs, len(funcs)))
+	faults := make([]*Error, len(funcs))
+	parallel.For(jobs, len(funcs), func(worker, i int) {
+		v := &verifiers[worker]
+		v.globals = globals
+		faults[i] = v.run(funcs[i], func() { v.function(funcs[i]) })
+	})
+	for _, fault := range faults {
+		if fault != nil {
+			return fault
+		}
+	}
+	return nil
+}
+
+// verifier checks one global at a time, and stops at its first fault.
+type verifier struct {
+	globals map[value.Value]bool
+	at      int // the current instruction
+	view    irx.View
+	flow
+}
+
+func (v *verifier) run(global constant.Constant, check func()) (fault *Error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			var ok bool
+			if fault, ok = cause.(*Error); !ok {
+				panic(cause)
+			}
+			fault.Global = global
+		}
+	}()
+	v.at = -1
+	check()
+	return nil
+}
+
+func (v *verifier) fail(format string, args ...any) {
+	panic(&Error{Inst: v.at, Message: fmt.Sprintf(format, args...)})
+}
+
+func (v *verifier) require(holds bool, rule string) {
+	if !holds {
+		v.fail("%s", rule)
+	}
+}
+
+func (v *verifier) requireType(what string, have, want types.Type) {
+	if have != want && !irx.Equal(have, want) {
+		v.fail("%s has type %s, not %s", what, irx.TypeString(have), irx.TypeString(want))
+	}
+}
+
+func symbols(m *ir.Module, globals map[value.Value]bool) error {
+	v := &verifier{globals: globals}
+	names := make(map[string]bool, len(globals))
+	for global := range irx.Globals(m) {
+		if fault := v.run(global, func() {
+			name := irx.GlobalIdent(global).GlobalName
+			v.require(name == "" || !names[name], "two globals have this name")
+			names[name] = true
+			v.symbol(global)
+		}); fault != nil {
+			return fault
+		}
+	}
+	return nil
+}
+
+func (v *verifier) symbol(global constant.Constant) {
+	for _, root := range irx.RootsOf(global) {
+		if root != nil {
+			v.constant(root)
+		}
+	}
+	switch g := global.(type) {
+	case *ir.Global:
+		if g.Init != nil {
+			v.requireType("the initializer", g.Init.Type(), g.ContentType)
+		}
+		v.linkage(g.Linkage, g.Init != nil)
+	case *ir.Func:
+		v.linkage(g.Linkage, len(g.Blocks) > 0)
+		v.signature(g)
+	case *ir.Alias:
+		v.aliasee(g)
+	}
+}
+
+func (v *verifier) linkage(linkage enum.Linkage, defined bool) {
+	if defined {
+		v.require(linkage != enum.LinkageExternWeak, "a definition cannot be extern_weak")
+	} else if linkage != enum.LinkageNone && linkage != enum.LinkageExternal && linkage != enum.LinkageExternWeak {
+		v.fail("a declaration cannot be %s", linkage)
+	}
+}
+
+func (v *verifier) aliasee(alias *ir.Alias) {
+	for seen := map[*ir.Alias]bool{}; alias != nil; {
+		v.require(!seen[alias], "this alias leads back to itself")
+		seen[alias] = true
+		aliasee := alias.Aliasee
+		alias = nil
+		irx.Contains(aliasee, func(c constant.Constant) (found bool) {
+			alias, found = c.(*ir.Alias)
+			return found
+		})
+	}
+}
+
+func (v *verifier) signature(f *ir.Func) {
+	v.require(len(f.Params) == len(f.Sig.Params), "the parameters do not match the function's type")
+	intrinsic := strings.HasPrefix(f.GlobalName, "llvm.")
+	for i, param := range f.Params {
+		v.requireType("a parameter", param.Typ, f.Sig.Params[i])
+		v.require(intrinsic || !types.IsMetadata(param.Typ) && !types.IsLabel(param.Typ), "only an intrinsic can take metadata or a label")
+		attributes(v, param.Attrs, param.Typ)
+	}
+	attributes(v, f.ReturnAttrs, f.Sig.RetType)
+	if !intrinsic || known.IsGenX(f.GlobalName) { // IGC accepts GenISA declarations of any type
+		return
+	}
+	v.require(len(f.Blocks) == 0, "an intrinsic cannot be defined")
+	if row := known.Of(f); row != nil && !row.Fits(f.Sig) {
+		v.fail("%s cannot have the type %s", row.Name, irx.TypeString(f.Sig))
+	}
+}
+
+// constant checks the expressions in c, and that its globals are the module's.
+func (v *verifier) constant(c constant.Constant) {
+	switch c.(type) {
+	case *constant.Int, *constant.Float, *constant.Poison, *constant.Undef, *constant.Null, *constant.ZeroInitializer:
+		return
+	case *ir.Func, *ir.Global, *ir.Alias, *ir.IFunc:
+		if !v.globals[c] {
+			v.fail("%s is not in the module", c.Ident())
+		}
+		return
+	}
+	if e, ok := irx.ExprOf(c); ok {
+		operands := make([]value.Value, len(e.Operands))
+		for i, operand := range e.Operands {
+			operands[i] = operand
+		}
+		v.computation(e.Op, e.Typ, operands, e.ElemType, e.Indices)
+	}
+	for _, part := range irx.Parts(c) {
+		v.constant(part)
+	}
+}
