@@ -1,0 +1,256 @@
+// Package address writes pointers as a base, symbolic terms and a constant
+// offset, so that the distance between two of them is a subtraction.
+//
+// The arithmetic is modulo the index width of the address space. An extension
+// is opened only where what it extends cannot wrap. The answers hold for
+// pointers that are not poison, and that were computed from the same executions
+// of the instructions that they share: not across the back edge of a loop.
+package address
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/types"
+
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/target"
+)
+
+// Address is a pointer as an anchor and a number of bytes from there.
+type Address struct {
+	*Anchor
+	Offset int64
+}
+
+// Anchor is a base pointer plus symbolic terms. One Analysis makes each only
+// once, so anchors can be compared with == and used as keys.
+type Anchor struct {
+	// Base is the pointer that the terms are added to. For an inttoptr it is nil,
+	// and the terms are the integer.
+	Base edit.Value
+
+	origin atom // of Base
+	terms  []term
+	width  int
+}
+
+// Distance returns how many bytes lie from a to other, if that is a constant.
+func (a Address) Distance(other Address) (int64, bool) {
+	return wrap(other.Offset-a.Offset, a.width), a.Anchor == other.Anchor
+}
+
+// Residue returns the distance from a to other modulo the largest power of two
+// that makes it a constant, as 4 modulo 8 from &p[2*i] to &p[2*j+1]. The modulus
+// is 1 for addresses with different bases.
+func (a Address) Residue(other Address) (distance, modulus int64) {
+	if a.origin != other.origin || a.width != other.width {
+		return 0, 1
+	}
+	modulus = 1 << sum{terms: other.terms}.plus(sum{terms: a.terms}, -1, a.width).trailingZeros(min(a.width, 62))
+	return (other.Offset - a.Offset) & (modulus - 1), modulus
+}
+
+// Align returns the alignment that the base and the arithmetic guarantee.
+func (a Address) Align() int64 {
+	align := int64(1)
+	switch base := a.Base.(type) {
+	case *ir.Global:
+		align = max(int64(base.Align), 1)
+	case *edit.Param:
+		if attr, ok := irx.FindAttr(base.IR.Attrs, "align"); ok {
+			align = int64(attr.Number())
+		}
+	case *edit.Inst:
+		if base.Op() == op.Alloca {
+			align = base.Align()
+		}
+	}
+	return target.AlignAt(1<<sum{terms: a.terms}.trailingZeros(bits.TrailingZeros64(uint64(align))), a.Offset)
+}
+
+// Analysis remembers the addresses of one function. It stays right under edits
+// that keep the meaning of each value.
+type Analysis struct {
+	target  *target.Target
+	byID    []Address
+	anchors map[atom]*Anchor
+	atoms   map[recipe]atom
+	sums    map[reading]sum
+
+	chain   []step // scratch, as is indices
+	indices []edit.Value
+}
+
+// New returns an analysis of f, which works as questions are asked.
+func New(f *edit.Func) *Analysis {
+	return &Analysis{
+		target: f.Module.Target, byID: make([]Address, f.NumValues()),
+		anchors: map[atom]*Anchor{}, atoms: map[recipe]atom{}, sums: map[reading]sum{},
+	}
+}
+
+// step is one instruction or constant expression that derives a pointer.
+type step struct {
+	value edit.Value
+	code  op.Code
+	from  edit.Value
+}
+
+func stepOf(v edit.Value) step {
+	s := step{value: v}
+	if i, ok := v.(*edit.Inst); ok {
+		if i.Op() == op.GEP || i.Op().IsCast() {
+			s.code, s.from = i.Op(), i.Operand(0)
+		}
+	} else if e, ok := irx.ExprOf(v); ok {
+		s.code, s.from = e.Op, e.Operands[0]
+	}
+	return s
+}
+
+// Source returns the pointer that a getelementptr, bitcast or addrspacecast
+// derives v from, be it an instruction or a constant. Otherwise it returns nil.
+func Source(v edit.Value) edit.Value {
+	if s := stepOf(v); (s.code == op.GEP || s.code == op.BitCast || s.code == op.AddrSpaceCast) && types.IsPointer(s.from.Type()) {
+		return s.from
+	}
+	return nil
+}
+
+// Of returns the address that a scalar pointer holds.
+func (a *Analysis) Of(pointer edit.Value) Address {
+	chain := a.chain[:0]
+	var at Address
+	for at.Anchor == nil {
+		if slot := a.slot(pointer); slot != nil && slot.Anchor != nil {
+			at = *slot
+		} else if s := stepOf(pointer); a.opens(s) && len(chain) <= len(a.byID)+maxDepth { // unreachable code may be a cycle
+			chain, pointer = append(chain, s), s.from
+		} else {
+			at = a.remember(pointer, a.start(s))
+		}
+	}
+	for _, s := range slices.Backward(chain) {
+		if s.code == op.GEP {
+			at = a.advance(at, s.value)
+		}
+		a.remember(s.value, at)
+	}
+	a.chain = chain
+	return at
+}
+
+func (a *Analysis) slot(v edit.Value) *Address {
+	var id int
+	switch v := v.(type) {
+	case *edit.Inst:
+		id = v.ID()
+	case *edit.Param:
+		id = v.ID()
+	default:
+		return nil
+	}
+	if id >= len(a.byID) {
+		a.byID = append(a.byID, make([]Address, id+1-len(a.byID))...)
+	}
+	return &a.byID[id]
+}
+
+func (a *Analysis) remember(v edit.Value, at Address) Address {
+	if slot := a.slot(v); slot != nil {
+		*slot = at
+	}
+	return at
+}
+
+// opens reports whether a step keeps the distances between pointers.
+func (a *Analysis) opens(s step) bool {
+	if s.code != op.GEP && s.code != op.BitCast && s.code != op.AddrSpaceCast || !types.IsPointer(s.from.Type()) {
+		return false
+	}
+	from, to := spaceOf(s.from), spaceOf(s.value)
+	family := a.target.Family
+	return from == to ||
+		family.Memory(from) != target.Unknown && family.Memory(to) != target.Unknown && a.target.IndexBits(from) == a.target.IndexBits(to)
+}
+
+func spaceOf(pointer edit.Value) types.AddrSpace {
+	space, _ := irx.Space(pointer.Type())
+	return space
+}
+
+// start returns the address of a pointer that is derived from no other.
+func (a *Analysis) start(s step) Address {
+	space := spaceOf(s.value)
+	width := min(a.target.IndexBits(space), 64)
+	if s.code == op.IntToPtr && a.target.IsIntegral(space) && a.target.PointerBits(space) == width {
+		origin := a.intern(recipe{code: op.IntToPtr, number: int64(space)})
+		return a.place(Anchor{origin: origin, width: width}, a.resized(s.from, op.ZExt, width, maxDepth))
+	}
+	return a.place(Anchor{Base: s.value, origin: a.intern(recipe{value: s.value}), width: width}, sum{})
+}
+
+// place returns the address at a distance from the base of an anchor.
+func (a *Analysis) place(like Anchor, distance sum) Address {
+	key := a.extend(like.origin, distance.terms)
+	anchor := a.anchors[key]
+	if anchor == nil {
+		anchor = &Anchor{Base: like.Base, origin: like.origin, terms: distance.terms, width: like.width}
+		a.anchors[key] = anchor
+	}
+	return Address{anchor, distance.constant}
+}
+
+// advance applies the indices of a getelementptr.
+func (a *Analysis) advance(at Address, gep edit.Value) Address {
+	elem, indices := a.indicesOf(gep)
+	moved, symbolic := sum{at.terms, at.Offset}, false
+	for n, index := range indices {
+		if fields, ok := elem.(*types.StructType); ok && n > 0 && a.target.IsSized(fields) {
+			field, _ := irx.IndexOf(index, len(fields.Fields))
+			moved.constant, elem = wrap(moved.constant+a.target.FieldOffset(fields, field), at.width), fields.Fields[field]
+			continue
+		}
+		if n > 0 {
+			_, inVector := elem.(*types.VectorType)
+			if elem, _ = irx.Member(elem, 0); inVector && a.target.Bits(elem) != 8*a.target.AllocSize(elem) {
+				return a.start(step{value: gep})
+			}
+		}
+		if !a.target.IsSized(elem) || a.target.IndexBits(spaceOf(gep)) > 64 {
+			return a.start(step{value: gep})
+		}
+		scaled := a.resized(index, op.SExt, at.width, maxDepth)
+		moved, symbolic = moved.plus(scaled, a.target.AllocSize(elem), at.width), symbolic || len(scaled.terms) > 0
+	}
+	switch {
+	case !symbolic:
+		return Address{at.Anchor, moved.constant}
+	case len(moved.terms) > maxTerms: // start afresh, and keep what this step adds
+		if from := Source(gep); at.Base != from {
+			return a.advance(a.start(step{value: from}), gep)
+		}
+		return a.start(step{value: gep})
+	}
+	return a.place(*at.Anchor, moved)
+}
+
+// indicesOf returns a list that lasts until the next call.
+func (a *Analysis) indicesOf(gep edit.Value) (types.Type, []edit.Value) {
+	a.indices = a.indices[:0]
+	if i, ok := gep.(*edit.Inst); ok {
+		for n := 1; n < i.NumOperands(); n++ {
+			a.indices = append(a.indices, i.Operand(n))
+		}
+		return i.ElemType(), a.indices
+	}
+	e, _ := irx.ExprOf(gep)
+	for _, index := range e.Operands[1:] {
+		a.indices = append(a.indices, index)
+	}
+	return e.ElemType, a.indices
+}

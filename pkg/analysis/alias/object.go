@@ -1,0 +1,169 @@
+package alias
+
+import (
+	"slices"
+
+	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/enum"
+
+	"github.com/llopt/llopt/pkg/analysis/address"
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+)
+
+// object is the value that a pointer is based on.
+type object struct {
+	value    edit.Value // nil for an inttoptr
+	kind     kind
+	readOnly bool
+
+	escapeKnown, escapes bool
+}
+
+type kind uint8
+
+const (
+	unknown  kind = iota
+	stack         // an alloca, or a byval copy
+	promised      // a noalias parameter or result
+	variable      // a global
+	argument      // any other parameter
+	fetched       // loaded, or made from an integer
+)
+
+func (a *Analysis) objectOf(base edit.Value) *object {
+	o := a.objects[base]
+	if o == nil {
+		if root := underlying(base); root != base && a.objects[root] != nil {
+			o = a.objects[root]
+		} else {
+			o = classify(root)
+			a.objects[root] = o
+		}
+		a.objects[base] = o
+	}
+	return o
+}
+
+// underlying returns the one value that v is derived from, through phis and
+// selects too. If there are several, or they are far away, it returns v.
+func underlying(v edit.Value) (root edit.Value) {
+	const limit = 24
+	seen := append(make([]edit.Value, 0, limit), v)
+	visit := func(next edit.Value) {
+		if !slices.Contains(seen, next) {
+			seen = append(seen, next)
+		}
+	}
+	for n := 0; n < len(seen); n++ {
+		source, choice := address.Source(seen[n]), edit.As(seen[n], op.Phi, op.Select)
+		switch {
+		case len(seen) > limit || choice != nil && choice.NumOperands() > limit:
+			return v
+		case source != nil:
+			visit(source)
+		case choice != nil:
+			for k, operand := range choice.Operands() {
+				if choice.IsPhi() || k > 0 {
+					visit(operand)
+				}
+			}
+		case root != nil:
+			return v
+		default:
+			root = seen[n]
+		}
+	}
+	if root == nil {
+		return v
+	}
+	return root
+}
+
+func classify(v edit.Value) *object {
+	o := &object{value: v}
+	switch v := v.(type) {
+	case nil:
+		o.kind = fetched
+	case *ir.Global:
+		o.kind, o.readOnly = variable, v.Immutable && v.Linkage != enum.LinkageExternWeak
+	case *edit.Param:
+		if o.kind = argument; irx.HasAttr(v.IR.Attrs, "byval") {
+			o.kind = stack
+		} else if irx.HasAttr(v.IR.Attrs, "noalias") {
+			o.kind = promised
+		}
+	case *edit.Inst:
+		switch {
+		case v.Op() == op.Alloca:
+			o.kind = stack
+		case v.Op() == op.Load || v.Op() == op.IntToPtr:
+			o.kind = fetched
+		case v.Op().IsCall() && irx.HasAttr(*v.Site().ReturnAttrs, "noalias"):
+			o.kind = promised
+		}
+	}
+	return o
+}
+
+// excludes reports whether o is the function's own in a way that rules out another object.
+func (o *object) excludes(other *object) bool {
+	if o.kind != stack && o.kind != promised {
+		return o.kind == variable && other.kind == variable
+	}
+	if other.kind == fetched {
+		// A load that has been replaced may have been the very way out.
+		i, isInst := other.value.(*edit.Inst)
+		return (!isInst || !i.IsErased()) && !o.mayEscape()
+	}
+	return other.kind != unknown
+}
+
+// isUnshared reports whether only the function's own pointers lead to o.
+func (o *object) isUnshared() bool { return o.kind == stack && !o.mayEscape() }
+
+func (o *object) mayEscape() bool {
+	if !o.escapeKnown {
+		o.escapeKnown, o.escapes = true, Escapes(o.value.(edit.Def))
+	}
+	return o.escapes
+}
+
+// Escapes reports whether a pointer, or one derived from it, may be kept
+// anywhere but in the values of its function.
+func Escapes(pointer edit.Def) bool {
+	seen := map[*edit.Inst]bool{}
+	for work := []edit.Def{pointer}; len(work) > 0; {
+		v := work[len(work)-1]
+		work = work[:len(work)-1]
+		for use := range v.Uses() {
+			switch user := use.User(); user.Op() {
+			case op.GEP, op.BitCast, op.AddrSpaceCast:
+				work = append(work, user)
+			case op.Phi, op.Select:
+				if !seen[user] {
+					seen[user], work = true, append(work, user)
+				}
+			case op.ICmp:
+			case op.Call:
+				if captures(user, use.Index()) {
+					return true
+				}
+			default:
+				if use != user.AddressUse() || user.IsVolatile() {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+func captures(call *edit.Inst, n int) bool {
+	if row := call.KnownAndFitting(); row.IsLifetime() || row.IsTransfer() {
+		return call.IsVolatile()
+	}
+	attr, stated := call.ArgAttr(n, "captures")
+	return (!stated || attr.Args != "none") && !call.ArgHasAttr(n, "nocapture") && !call.ArgHasAttr(n, "byval")
+}
