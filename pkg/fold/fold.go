@@ -65,6 +65,14 @@ func element(v value.Value, i int) constant.Constant {
 	return c
 }
 
+// bitsOf returns the bits of a scalar number. Undef may be any, so it is zero.
+func bitsOf(c constant.Constant) (arith.Int, bool) {
+	if irx.IsUndef(c) && irx.ScalarBits(c.Type()) > 0 {
+		return arith.Uint(irx.ScalarBits(c.Type()), 0), true
+	}
+	return irx.BitsOf(c)
+}
+
 // lanewise applies eval to each lane of the operands. Poison in gives poison out.
 func (f Folder) lanewise(t types.Type, eval known.Evaluator, operands ...value.Value) constant.Constant {
 	if !allConstant(operands...) {
@@ -83,7 +91,7 @@ func (f Folder) lanewise(t types.Type, eval known.Evaluator, operands ...value.V
 		}
 		for n, operand := range operands {
 			var ok bool
-			if lane.Args[n], ok = irx.BitsOf(element(operand, i)); !ok || f.mayFlush(operand.Type(), lane.Args[n]) {
+			if lane.Args[n], ok = bitsOf(element(operand, i)); !ok || f.mayFlush(operand.Type(), lane.Args[n]) {
 				return nil
 			}
 		}
@@ -160,19 +168,23 @@ func (f Folder) Cast(code op.Code, flags op.Flags, x value.Value, to types.Type)
 	return f.lanewise(to, func(l known.Lane) (arith.Int, arith.Outcome) { return arith.Cast(code, flags, l.Args[0], l.In, l.Out) }, x)
 }
 
-// Call folds a call of a known function whose result has type t. The arguments
-// must fit its signature. A result that is only approximate is not folded.
-func (f Folder) Call(callee *known.Func, t types.Type, args ...value.Value) constant.Constant {
-	switch {
-	case callee == nil || callee.Eval == nil || callee.Approximate || len(args) == 0:
-		return nil
-	case callee.Second == nil:
-		return f.lanewise(t, callee.Eval, args...)
-	}
-	return elements(t, max(irx.Lanes(t), 2), func(i int) constant.Constant {
-		if member, ok := irx.Member(t, uint64(i)); ok && i < 2 {
-			return f.lanewise(member, [...]known.Evaluator{callee.Eval, callee.Second}[i], args...)
+// Freeze folds a freeze of a number or vector. What is undefined becomes zero.
+func (f Folder) Freeze(x value.Value) constant.Constant {
+	frozen := func(i int) constant.Constant {
+		lane := element(x, i)
+		if irx.IsUndef(lane) {
+			return irx.Zero(lane.Type())
 		}
+		if _, isNumber := irx.BitsOf(lane); !isNumber {
+			return nil
+		}
+		return lane
+	}
+	switch t := x.Type(); {
+	case irx.ScalarBits(t) == 0:
 		return nil
-	})
+	case types.IsVector(t):
+		return elements(t, irx.Lanes(t), frozen)
+	}
+	return frozen(0)
 }
