@@ -1,0 +1,42 @@
+package dom
+
+import (
+	"iter"
+
+	"github.com/llopt/llopt/pkg/edit"
+)
+
+// Children yields the blocks whose immediate dominator is b, which must be in the tree.
+func (t *Tree) Children(b *edit.Block) iter.Seq[*edit.Block] {
+	t.findChildren()
+	return func(yield func(*edit.Block) bool) {
+		for _, child := range t.children.Succs(b.ID()) {
+			if !yield(t.blocks[child]) {
+				return
+			}
+		}
+	}
+}
+
+// Preorder numbers the blocks of the tree so that those which b dominates follow it without a gap.
+func (t *Tree) Preorder(b *edit.Block) int { return int(t.tree.First[b.ID()]) }
+
+// CommonInst returns the last instruction that is one of these or comes before
+// each on every path. It ignores those that nothing reaches, and returns nil if none is left.
+func (t *Tree) CommonInst(insts ...*edit.Inst) (common *edit.Inst) {
+	for _, i := range insts {
+		if !t.Reaches(i.Block()) {
+			continue
+		}
+		if common == nil {
+			common = i
+		}
+		switch block := t.Common(common.Block(), i.Block()); {
+		case block == i.Block() && (block != common.Block() || i.Precedes(common)):
+			common = i
+		case block != common.Block():
+			common = block.Terminator()
+		}
+	}
+	return common
+}

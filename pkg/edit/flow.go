@@ -1,0 +1,202 @@
+package edit
+
+import (
+	"slices"
+
+	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/types"
+
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/target/known"
+)
+
+// Suffixed derives a name from another. What was unnamed stays so.
+func Suffixed(name, suffix string) string {
+	if name == "" {
+		return ""
+	}
+	return name + suffix
+}
+
+// Phi builds a phi with no entries. The builder must stand among the phis of its block, or at their end.
+func (b *Builder) Phi(t types.Type) *Inst { return b.Insert(&ir.InstPhi{Typ: t}) }
+
+// AfterPhis builds phis behind those that a finished block has.
+func AfterPhis(block *Block) *Builder { return Before(block.FirstNonPhi()) }
+
+// Jump ends the block with a plain branch in place of its terminator. Phis are left to the caller.
+func (b *Block) Jump(to *Block) *Inst {
+	old := b.Terminator()
+	defer old.Erase()
+	return After(old).Br(to)
+}
+
+// Fork ends the block with a conditional branch in place of its terminator. Phis are left to the caller.
+func (b *Block) Fork(cond Value, ifTrue, ifFalse *Block) *Inst {
+	old := b.Terminator()
+	defer old.Erase()
+	return After(old).CondBr(cond, ifTrue, ifFalse)
+}
+
+// Conditional is an if statement whose arms are single blocks.
+type Conditional struct {
+	Head, Then *Block
+	// Else is Head if there is no such arm: either way, the source of Join's other edge.
+	Else, Join *Block
+}
+
+// IfThen splits the block before i, and puts in between an empty block that runs if cond holds.
+func (i *Inst) IfThen(cond Value, then, join string) Conditional {
+	c := Conditional{Head: i.block, Else: i.block}
+	c.Join = i.SplitBefore(join)
+	c.Then = c.newArm(then, c.Head, i)
+	c.Head.Fork(cond, c.Then, c.Join)
+	return c
+}
+
+// IfThenElse is IfThen with an empty block for either outcome.
+func (i *Inst) IfThenElse(cond Value, then, otherwise, join string) Conditional {
+	c := i.IfThen(cond, then, join)
+	c.Else = c.newArm(otherwise, c.Then, i)
+	c.Head.Terminator().SetTarget(1, c.Else)
+	return c
+}
+
+func (c Conditional) newArm(name string, after *Block, at *Inst) *Block {
+	arm := after.fn.NewBlock(name, after)
+	AtEnd(arm).At(at).Br(c.Join)
+	return arm
+}
+
+// Merge gives a phi of Join its two entries.
+func (c Conditional) Merge(phi *Inst, then, otherwise Value) *Inst {
+	phi.AddIncoming(then, c.Then)
+	phi.AddIncoming(otherwise, c.Else)
+	return phi
+}
+
+// Escapes reports whether the value is needed outside its block.
+func (i *Inst) Escapes() bool {
+	for use := range i.Uses() {
+		if use.Block() != i.block {
+			return true
+		}
+	}
+	return false
+}
+
+// ReplaceEscapes is ReplaceUses for the uses outside the instruction's block.
+func (i *Inst) ReplaceEscapes(with Value) {
+	for use := range i.Uses() {
+		if use.Block() != i.block {
+			use.Set(with)
+		}
+	}
+	for _, record := range i.DebugUsers() {
+		if record.block != i.block {
+			record.ReplaceOperand(i, with)
+		}
+	}
+}
+
+// Sink moves i down in front of another instruction, with the debug records that it would pass in its block.
+func (i *Inst) Sink(before *Inst) {
+	records := slices.DeleteFunc(i.DebugUsers(), func(record *Inst) bool {
+		return record.block != i.block || before.block == i.block && before.Precedes(record)
+	})
+	i.MoveBefore(before)
+	for _, record := range records {
+		record.MoveAfter(i)
+	}
+}
+
+// IsCopyable reports whether the instruction may be put under a new condition, or copied onto several paths.
+func (i *Inst) IsCopyable() bool {
+	if i.op.IsPad() || types.IsToken(i.typ) || i.Effects().Any(known.Convergent) && i.op.IsCall() || i.IsMustTail() {
+		return false
+	}
+	if !i.op.IsCall() {
+		return true
+	}
+	callee, direct := i.Callee().(*ir.Func)
+	return !irx.HasAttr(*i.Site().FuncAttrs, "noduplicate") && (!direct || !irx.HasAttr(callee.FuncAttrs, "noduplicate"))
+}
+
+// CommonIncoming returns the one value that a phi takes from the chosen blocks, or nil.
+func (i *Inst) CommonIncoming(chosen func(*Block) bool) (common Value) {
+	for n, from := range i.Targets() {
+		switch v := i.Operand(n); {
+		case !chosen(from):
+		case common == nil:
+			common = v
+		case !irx.Same(common, v):
+			return nil
+		}
+	}
+	return common
+}
+
+// removeIncomingIf is RemoveIncoming for many entries, in one sweep.
+func (i *Inst) removeIncomingIf(chosen func(*Block) bool) {
+	kept := 0
+	for n, from := range i.Targets() {
+		v := i.Operand(n)
+		if i.operands[n].detach(); !chosen(from) {
+			i.operands[kept].attach(v)
+			i.targets.list[kept] = from
+			kept++
+		}
+	}
+	i.operands, i.targets.list = i.operands[:kept], i.targets.list[:kept]
+	i.changed()
+}
+
+// CanSplitPreds reports whether SplitPreds works on the edges from the chosen blocks.
+func (b *Block) CanSplitPreds(chosen func(*Block) bool) bool {
+	return !b.IsPad() && !slices.ContainsFunc(b.preds, func(pred *Block) bool {
+		return chosen(pred) && (pred.last.op == op.IndirectBr || pred.last.op == op.CallBr)
+	})
+}
+
+// SplitPreds leads the edges from the chosen predecessors through a new block,
+// which is printed after another. It gets a phi, named with a suffix, wherever they bring different values.
+func (b *Block) SplitPreds(chosen func(*Block) bool, after *Block, name, phiSuffix string) *Block {
+	funnel := b.fn.NewBlock(name, after)
+	builder := AtEnd(funnel).At(b.FirstNonPhi())
+	for phi := range b.Phis() {
+		merged := phi.CommonIncoming(chosen)
+		if merged == nil {
+			inner := builder.Named(Suffixed(phi.Name(), phiSuffix)).Phi(phi.typ)
+			for n, from := range phi.Targets() {
+				if chosen(from) {
+					inner.AddIncoming(phi.Operand(n), from)
+				}
+			}
+			merged = inner
+		}
+		phi.removeIncomingIf(chosen)
+		phi.AddIncoming(merged, funnel)
+	}
+	var staying []*Block
+	for _, pred := range b.preds {
+		if !chosen(pred) {
+			staying = append(staying, pred)
+			continue
+		}
+		targets := pred.last.Targets()
+		targets[slices.Index(targets, b)], funnel.preds = funnel, append(funnel.preds, pred)
+		pred.last.changed()
+	}
+	b.preds = staying
+	builder.Br(b)
+	return funnel
+}
+
+// Len counts the instructions of the block, one by one.
+func (b *Block) Len() (n int) {
+	for range b.Insts() {
+		n++
+	}
+	return n
+}

@@ -1,0 +1,20 @@
+package pass
+
+import (
+	"github.com/llopt/llopt/pkg/analysis/bits"
+	"github.com/llopt/llopt/pkg/edit"
+)
+
+// CanBranchOn reports whether a new branch may depend on v, by way of Branchable.
+func (c *Context) CanBranchOn(v edit.Value) bool {
+	return c.Relaxed || c.Target.AllowsFreeze() || bits.IsDefined(v)
+}
+
+// Branchable freezes v if it may be undef or poison, on which a branch is
+// undefined behaviour. Under -relaxed it takes v as it is.
+func (c *Context) Branchable(b *edit.Builder, v edit.Value) edit.Value {
+	if c.Relaxed || bits.IsDefined(v) {
+		return v
+	}
+	return b.Freeze(v)
+}
