@@ -1,0 +1,227 @@
+package loop
+
+import (
+	"slices"
+
+	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/types"
+
+	"github.com/llopt/llopt/pkg/analysis/loops"
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/flow"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/pass"
+)
+
+// SplitWidePhis is the pass igc-loop-split-wide-phis.
+var SplitWidePhis = &pass.Pass{
+	Name: "igc-loop-split-wide-phis",
+	Doc: "Carries the parts of a wide accumulator round a loop one by one, where each iteration takes it apart and joins it again. " +
+		"Code after the loop joins the parts for itself.",
+	Rules: []*pass.Rule{phiPerPart},
+	Func:  eachLoop(splitWidePhis, op.ShuffleVector, op.Phi),
+}
+
+var phiPerPart = &pass.Rule{
+	Name:     "phi-per-part",
+	Identity: "p = phi [s, concat(a, b)]; low(p); high(p) => phi [low(s), a]; phi [high(s), b]",
+	When: "p is only sliced, perhaps behind a bitcast; each slice lies within one part; " +
+		"and nothing else in the loop uses the joined value.",
+}
+
+// slice is the lanes of a vector from start on.
+type slice struct {
+	vector edit.Value
+	start  int
+}
+
+// source returns where a run of the lanes of a shuffle comes from, if that is one run too.
+func (s slice) source(lanes int) (slice, bool) {
+	shuffle := edit.As(s.vector, op.ShuffleVector)
+	if shuffle == nil {
+		return s, false
+	}
+	mask, ok := shuffle.Mask()
+	if !ok || mask[s.start] < 0 {
+		return s, false
+	}
+	first, width := mask[s.start], irx.Lanes(shuffle.Operand(0).Type())
+	return slice{shuffle.Operand(first / width), first % width},
+		first%width+lanes <= width && slices.Equal(mask[s.start:s.start+lanes], run(first, lanes))
+}
+
+// narrowest traces some lanes back through shuffles, to the shortest vector that has them all.
+func (s slice) narrowest(lanes int) slice {
+	const maxJoins = 64
+	best := s
+	for range maxJoins {
+		var ok bool
+		if s, ok = s.source(lanes); !ok {
+			break
+		}
+		if irx.Lanes(s.vector.Type()) < irx.Lanes(best.vector.Type()) {
+			best = s
+		}
+	}
+	return best
+}
+
+func run(first, lanes int) []int {
+	mask := make([]int, lanes)
+	for n := range mask {
+		mask[n] = first + n
+	}
+	return mask
+}
+
+// cut is a slice of the wide phi, with the same lanes as the back edge has them before they are joined.
+type cut struct {
+	shuffle *edit.Inst
+	start   int
+	part    slice
+}
+
+// widePhi is a phi that can be split.
+type widePhi struct {
+	*loops.Loop
+	phi, next, joined *edit.Inst // next is joined, or a bitcast of it
+	cuts              []cut
+}
+
+func splitWidePhis(c *pass.Context, l *loops.Loop) {
+	for _, phi := range slices.Collect(l.Header.Phis()) {
+		if irx.Lanes(phi.Type()) == 0 {
+			continue
+		}
+		w := widePhi{Loop: l, phi: phi, next: edit.As(l.Next(phi), op.ShuffleVector, op.BitCast)}
+		if w.next != nil && w.findCuts() && w.canRejoin() && flow.CanHavePreheader(l) && c.Begin(phiPerPart, phi) {
+			w.split()
+		}
+	}
+}
+
+func (w *widePhi) findCuts() bool {
+	views := []*edit.Inst{w.phi}
+	if w.joined = w.next; w.next.Op() == op.BitCast {
+		w.joined, views = edit.As(w.next.Operand(0), op.ShuffleVector), w.phi.Users()
+	}
+	if w.joined == nil || w.IsInvariant(w.joined) {
+		return false
+	}
+	for _, view := range views {
+		if view != w.phi && view.Op() != op.BitCast || !irx.Equal(view.Type(), w.joined.Type()) {
+			return false
+		}
+		for _, user := range view.Users() {
+			lanes := irx.Lanes(user.Type())
+			taken, ok := slice{vector: user}.source(lanes)
+			if !ok || taken.vector != edit.Value(view) {
+				return false
+			}
+			part := slice{w.joined, taken.start}.narrowest(lanes)
+			if part.vector == edit.Value(w.joined) {
+				return false
+			}
+			w.cuts = append(w.cuts, cut{user, taken.start, part})
+		}
+	}
+	slices.SortStableFunc(w.cuts, func(a, b cut) int { return a.start - b.start })
+	return len(w.cuts) > 0
+}
+
+// canRejoin reports whether the joined value is needed only after the loop, where it can be built anew.
+func (w *widePhi) canRejoin() bool {
+	for _, v := range []*edit.Inst{w.next, w.joined} {
+		for _, user := range v.Users() {
+			if user != w.phi && user != w.next && (w.Contains(user.Block()) || user.Block().IsPad() || user.IsPhi() && user.NumOperands() > 1) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (w *widePhi) split() {
+	before := edit.AtEnd(flow.Preheader(w.Loop))
+	start := before.BitCast(w.Start(w.phi), w.joined.Type())
+	phis, results := map[slice]*edit.Inst{}, make([]edit.Value, len(w.cuts))
+	for n, cut := range w.cuts {
+		place := slice{cut.part.vector, cut.start - cut.part.start}
+		if phis[place] == nil {
+			phis[place] = w.carry(place, before, start)
+		}
+		results[n] = phis[place]
+		if !irx.Equal(cut.shuffle.Type(), cut.part.vector.Type()) {
+			results[n] = edit.Before(cut.shuffle).Shuffle(phis[place], nil, run(cut.part.start, irx.Lanes(cut.shuffle.Type())))
+		}
+	}
+	for n, cut := range w.cuts {
+		cut.shuffle.Replace(results[n])
+	}
+	for _, view := range w.phi.Users() {
+		view.Erase()
+	}
+	w.phi.Erase()
+	w.rejoinOutside(w.next)
+	w.rejoinOutside(w.joined)
+}
+
+// carry adds the phi for a part, whose first lane is lane part.start of the whole.
+func (w *widePhi) carry(part slice, before *edit.Builder, start edit.Value) *edit.Inst {
+	t := part.vector.Type().(*types.VectorType)
+	mask := run(part.start, irx.Lanes(t))
+	for n, lane := range mask {
+		if lane < 0 || lane >= irx.Lanes(start.Type()) {
+			mask[n] = -1
+		}
+	}
+	// As in IGC, a constant start is not folded here.
+	first := before.Insert(&ir.InstShuffleVector{X: start, Y: irx.Undef(start.Type()), Mask: irx.MaskOf(mask), Typ: t})
+	phi := edit.Before(w.phi).Named("split").Phi(t)
+	for _, pred := range w.phi.Targets() {
+		if w.Contains(pred) {
+			phi.AddIncoming(part.vector, pred)
+		} else {
+			phi.AddIncoming(first, pred)
+		}
+	}
+	return phi
+}
+
+// rejoinOutside gives each user of root a copy of the shuffles that serve only to build it, and erases those.
+func (w *widePhi) rejoinOutside(root *edit.Inst) {
+	if root.IsErased() {
+		return
+	}
+	chain := []*edit.Inst{root}
+	for n := 0; n < len(chain); n++ {
+		for _, operand := range chain[n].Operands() {
+			if link := edit.As(operand, op.ShuffleVector); link != nil && link.NumUses() == 1 && w.Contains(link.Block()) {
+				chain = append(chain, link)
+			}
+		}
+	}
+	for _, user := range root.Users() {
+		copies, builder := edit.Copies{}, edit.Before(user)
+		if user.IsPhi() {
+			builder = edit.AfterPhis(user.Block())
+		}
+		for _, link := range slices.Backward(chain) {
+			for _, operand := range link.Operands() {
+				if user.IsPhi() && !w.IsInvariant(operand) && copies[operand] == nil { // stay in LCSSA form
+					phi := edit.Before(user).Named("join").Phi(operand.Type())
+					phi.AddIncoming(operand, user.Targets()[0])
+					copies[operand] = phi
+				}
+			}
+			copies[link] = builder.Copy(link, copies.Of)
+		}
+		if user.ReplaceOperand(root, copies[root]); user.IsPhi() {
+			user.Replace(copies[root])
+		}
+	}
+	for _, link := range chain {
+		link.Erase()
+	}
+}
