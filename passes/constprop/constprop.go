@@ -1,7 +1,42 @@
-// Package constprop folds constants.
+// Package constprop replaces what is known at compile time by constants: operations,
+// and loads from constant globals and from IGC's immediate constant buffer (ICB).
 package constprop
 
-import "github.com/llopt/llopt/pkg/pass"
+import (
+	"slices"
+
+	"github.com/llopt/llopt/pkg/pass"
+)
 
 // Passes lists the passes of the family.
-func Passes() []*pass.Pass { return []*pass.Pass{} }
+func Passes() []*pass.Pass { return []*pass.Pass{ConstProp, ClampICB, InlineICB} }
+
+// ConstProp is the pass igc-const-prop.
+var ConstProp = &pass.Pass{
+	Name: "igc-const-prop",
+	Doc: "Replaces each instruction whose result is known by that constant, until none is left. Folding is exact to the bit. " +
+		"It makes no constant expressions, and leaves unused instructions to dce.",
+	Rules: append(slices.Clone(foldingRules), gatherAddends),
+	Func:  propagate,
+}
+
+// foldingRules return a constant and change nothing themselves.
+var foldingRules = []*pass.Rule{
+	foldOperation, foldEstimate, foldPhi, foldEmptyField, foldGradient, flushSubnormal,
+	loadGlobal, loadICB, compareAnyLane, extractKnownLane,
+}
+
+// ClampICB is the pass ClampICBOOBAccess.
+var ClampICB = &pass.Pass{
+	Name:  "ClampICBOOBAccess",
+	Doc:   "Makes a read past the end of a table in the immediate constant buffer give zero, as graphics interfaces demand.",
+	Rules: []*pass.Rule{clampIndex},
+}
+
+// InlineICB is the pass IGCIndirectICBPropagaion.
+var InlineICB = &pass.Pass{
+	Name:    "IGCIndirectICBPropagaion",
+	Aliases: []string{"IGCIndirectICBPropagation"},
+	Doc:     "Reads a small immediate constant buffer at a variable index from a vector constant, in place of memory.",
+	Rules:   []*pass.Rule{inlineTable},
+}

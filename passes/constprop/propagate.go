@@ -1,0 +1,84 @@
+package constprop
+
+import (
+	"slices"
+
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/pass"
+)
+
+// rulesByOpcode is filled once and only read afterwards.
+var rulesByOpcode = func() (table [op.NumCodes][]*pass.Rule) {
+	for _, rule := range foldingRules {
+		for _, code := range rule.On {
+			table[code] = append(table[code], rule)
+		}
+	}
+	return table
+}()
+
+// propagate starts from the last instruction, as IGC does, which decides what is
+// left dead and not folded. Some rules look several operands deep, past what the
+// worklist notices, so sweeps from the first instruction follow until nothing changes.
+func propagate(c *pass.Context, f *edit.Func) {
+	p := propagation{Context: c}
+	for backward := true; ; backward = false {
+		edits := f.Edits()
+		for i := range f.Insts() {
+			if p.mayChange(i) {
+				p.stack = append(p.stack, i)
+			}
+		}
+		if !backward {
+			slices.Reverse(p.stack)
+		}
+		if p.drain(); f.Edits() == edits {
+			return
+		}
+	}
+}
+
+type propagation struct {
+	*pass.Context
+	stack []*edit.Inst
+	sums  sums
+}
+
+func (p *propagation) mayChange(i *edit.Inst) bool {
+	switch code := i.Op(); {
+	case code.IsBinary() || code.IsCast(): // most instructions, so ruled out here
+		return irx.IsConstant(i.Operand(0))
+	case code == op.GEP:
+		return p.SimplifyGEP
+	default:
+		return rulesByOpcode[code] != nil
+	}
+}
+
+func (p *propagation) drain() {
+	for len(p.stack) > 0 {
+		i := p.stack[len(p.stack)-1]
+		switch p.stack = p.stack[:len(p.stack)-1]; {
+		case i.IsErased() || i.NumUses() == 0:
+		case i.Op() != op.GEP:
+			p.fold(i)
+		case p.SimplifyGEP:
+			p.sums.gatherIndices(p.Context, i)
+		}
+	}
+}
+
+func (p *propagation) fold(i *edit.Inst) {
+	for _, rule := range rulesByOpcode[i.Op()] {
+		if !p.Allows(rule) {
+			continue
+		}
+		if folded := rule.Rewrite(p.Context, i); folded != nil && !i.IsMustTail() && p.Begin(rule, i) {
+			p.stack = append(p.stack, i.Users()...)
+			i.Replace(folded)
+			return
+		}
+	}
+}

@@ -1,0 +1,131 @@
+package constprop
+
+import (
+	"slices"
+
+	"github.com/llir/llvm/ir/constant"
+	"github.com/llir/llvm/ir/types"
+
+	"github.com/llopt/llopt/pkg/analysis/bits"
+	"github.com/llopt/llopt/pkg/arith"
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/pass"
+	"github.com/llopt/llopt/pkg/target"
+)
+
+const wordBytes = 4
+
+func isWord(t types.Type) bool { return irx.IsInt(t, 32) || irx.Equal(t, types.Float) }
+
+// tableOf returns v and the type of the array if v is the address of an element in an array of words.
+func tableOf(v edit.Value) (*edit.Inst, *types.ArrayType) {
+	gep := edit.As(v, op.GEP)
+	if gep == nil || gep.NumOperands() != 3 || !irx.IsZero(gep.Operand(1)) || !types.IsPointer(gep.Type()) {
+		return nil, nil
+	}
+	if table, ok := gep.ElemType().(*types.ArrayType); ok && isWord(table.ElemType) {
+		return gep, table
+	}
+	return nil, nil
+}
+
+var clampIndex = &pass.Rule{
+	Name:     "clamp-index",
+	Identity: "load table[i] => load table[i >= N ? Z : i]",
+	When: "The table is an array of N i32 or float, at a constant offset from the address that IGC's metadata gives the buffer. " +
+		"Z is the index of a zero in it, from the same metadata. Only the last index changes; the first must be 0.",
+	On: []op.Code{op.GEP},
+	Apply: func(c *pass.Context, i *edit.Inst) bool {
+		buffer := icb{c.Target.IGC}
+		gep, table := tableOf(i)
+		if gep == nil || buffer.addressRegister() < 0 {
+			return false
+		}
+		at, index := placeOf(gep.Func(), gep.Operand(0)), gep.Operand(2)
+		if !at.isInRegister(buffer.addressRegister()) || !slices.ContainsFunc(gep.Users(), func(user *edit.Inst) bool { return user.Op() == op.Load }) {
+			return false
+		}
+		width := irx.ScalarBits(index.Type())
+		length, zero := arith.Uint(width, table.Len), arith.Sint(width, int64(buffer.ofTable("zeroIdxs", at.offset, 0)))
+		if !length.Is(table.Len) || length.IsNegative() || bits.Of(index).Max().CmpUnsigned(length) < 0 {
+			return false
+		}
+		b := edit.Before(gep)
+		isOutside := b.Compare(op.UGE, index, irx.FromBits(index.Type(), length))
+		gep.SetOperand(2, b.Select(isOutside, irx.FromBits(index.Type(), zero), index))
+		return true
+	},
+}
+
+var inlineTable = &pass.Rule{
+	Name:     "inline-table",
+	Identity: "load table[i] => i < N ? <the N words of the table>[i] : 0",
+	When: "The buffer is no larger than the regkey MaxImmConstantSizePushed. The load is a simple, aligned one of i32 or float, " +
+		"by a byte offset into the buffer's slot or by an index into an array of words whose own offset is constant.",
+	Relaxed: "Leaves out the compare, so that a read past the end gives poison.",
+	On:      []op.Code{op.Load},
+	Rewrite: func(c *pass.Context, load *edit.Inst) edit.Value {
+		buffer, t := icb{c.Target.IGC}, load.Type()
+		if n := len(buffer.ICB); n == 0 || n > c.Regkeys.Int(target.MaxImmConstantSizePushed) || !load.IsSimple() || !isWord(t) || load.Align() < wordBytes {
+			return nil
+		}
+		access, ok := buffer.accessOf(load)
+		if !ok {
+			return nil
+		}
+		words := buffer.table(load.Func(), t, access.table)
+		// A narrower index might be negative and still, read as unsigned, name a lane.
+		if words == nil || !c.Target.AllowsType(words.Type()) || irx.ScalarBits(access.index.Type()) < 16 {
+			return nil
+		}
+		b, index := edit.Before(load), access.index
+		if access.inBytes {
+			index = b.BinaryInt(op.LShr, index, 2)
+		}
+		word := b.ExtractElement(words, index)
+		if c.Relaxed {
+			return word
+		}
+		return b.Select(b.Compare(op.ULT, index, irx.Int(index.Type(), int64(irx.Lanes(words.Type())))), word, irx.Zero(t))
+	},
+}
+
+// tableAccess is a read at a variable index from the table that starts at an offset in the buffer.
+type tableAccess struct {
+	table   int64
+	index   edit.Value
+	inBytes bool
+}
+
+func (b icb) accessOf(load *edit.Inst) (tableAccess, bool) {
+	register, layout := b.addressRegister(), load.Func().Module.Target
+	space, _ := irx.Space(load.Address().Type())
+	if cast := edit.As(load.Address(), op.IntToPtr); cast != nil {
+		offset := cast.Operand(0)
+		return tableAccess{index: offset, inBytes: true}, register < 0 && b.hasSpace(space) && irx.ScalarBits(offset.Type()) <= layout.PointerBits(space)
+	}
+	gep, _ := tableOf(load.Address())
+	if gep == nil {
+		return tableAccess{}, false
+	}
+	at := placeOf(gep.Func(), gep.Operand(0))
+	return tableAccess{table: at.offset, index: gep.Operand(2)},
+		register < 0 && b.isInSlot(at) || at.isInRegister(register) && layout.Family.Memory(space) == target.Constant
+}
+
+// table returns the words of the table that starts at an offset as a vector, or nil.
+func (b icb) table(f *edit.Func, word types.Type, offset int64) constant.Constant {
+	count := b.ofTable("sizes", offset, len(b.ICB)-int(offset)) / wordBytes
+	if count <= 0 || count > maxLanes {
+		return nil
+	}
+	words := make([]constant.Constant, count)
+	for n := range words {
+		if words[n] = b.read(f, word, offset+int64(n)*wordBytes); words[n] == nil {
+			return nil
+		}
+	}
+	return irx.Aggregate(irx.VectorType(count, word), words)
+}

@@ -1,0 +1,98 @@
+package peephole
+
+import (
+	"slices"
+
+	"github.com/llir/llvm/ir/types"
+
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/match"
+	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/pass"
+	"github.com/llopt/llopt/pkg/target/known"
+)
+
+// Bounds on the users of a value that are searched and the lanes that are visited, which keep a sweep linear.
+const (
+	maxUses  = 64
+	maxLanes = 1 << 10
+)
+
+const (
+	ignoresPoison = "Adds no freeze, so poison in the arm that is not chosen spreads to the result."
+	ignoresUndef  = "Adds no freeze, so the uses of an undef operand may disagree."
+)
+
+func on(codes ...op.Code) []op.Code { return codes }
+
+// canTame reports whether tame can make a value fit for a rewrite. harmless says that it is already.
+func canTame(c *pass.Context, harmless bool) bool {
+	return harmless || c.Relaxed || c.Target.AllowsFreeze()
+}
+
+// tame freezes x, unless it is harmless or the user waives the difference.
+func tame(c *pass.Context, b *edit.Builder, x edit.Value, harmless bool) edit.Value {
+	if harmless || c.Relaxed {
+		return x
+	}
+	return b.Freeze(x)
+}
+
+// calls reports whether i is a plain call of a known function, with its documented signature.
+func calls(i *edit.Inst, callees ...*known.Func) bool {
+	return i != nil && slices.Contains(callees, i.Known()) && i.KnownAndFitting() != nil && len(*i.Site().Bundles) == 0
+}
+
+// callOf matches a call for which calls holds, by its first arguments.
+func callOf(callee *known.Func, args ...match.Pattern) match.Pattern {
+	return match.If(func(v edit.Value) bool { return calls(edit.As(v, op.Call), callee) }, match.Call(callee, args...))
+}
+
+// overloadedOn lists the types of some values, as the name of an intrinsic wants them.
+func overloadedOn(values ...edit.Value) (overloads []types.Type) {
+	for _, v := range values {
+		overloads = append(overloads, v.Type())
+	}
+	return overloads
+}
+
+// plus builds an add, unless y is zero.
+func plus(b *edit.Builder, x, y edit.Value) edit.Value {
+	if irx.IsZero(y) {
+		return x
+	}
+	return b.Binary(op.Add, x, y)
+}
+
+// truncated builds a trunc, unless x was extended from that very type.
+func truncated(b *edit.Builder, x edit.Value, to types.Type) edit.Value {
+	if source := castFrom(x, to, op.ZExt, op.SExt); source != nil {
+		return source
+	}
+	return b.Cast(op.Trunc, x, to)
+}
+
+// castFrom returns the operand of v if that is one of the casts and from the given type, and otherwise nil.
+func castFrom(v edit.Value, from types.Type, casts ...op.Code) edit.Value {
+	if cast := edit.As(v, casts...); cast != nil && irx.Equal(cast.Operand(0).Type(), from) {
+		return cast.Operand(0)
+	}
+	return nil
+}
+
+// beforeBitcasts returns what a short chain of bitcasts starts from.
+func beforeBitcasts(v edit.Value) edit.Value {
+	const longest = 8
+	for range longest {
+		if cast := edit.As(v, op.BitCast); cast != nil {
+			v = cast.Operand(0)
+		}
+	}
+	return v
+}
+
+// keepsSubnormals reports whether arithmetic near i leaves a subnormal number as it is.
+func keepsSubnormals(i *edit.Inst) bool { return !i.Func().Folder().FlushesSubnormals }
+
+func isHalfOrFloat(t types.Type) bool { return irx.Equal(t, types.Half) || irx.Equal(t, types.Float) }

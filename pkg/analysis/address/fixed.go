@@ -1,0 +1,58 @@
+package address
+
+import (
+	"github.com/llir/llvm/ir/constant"
+
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+)
+
+// OffsetOf returns how many bytes a scalar getelementptr would add with these
+// indices in place of its own. It fails unless they are all numbers.
+func OffsetOf(gep *edit.Inst, indices []edit.Value) (int64, bool) {
+	null := irx.Zero(gep.Operand(0).Type())
+	operands := []constant.Constant{null}
+	for _, index := range indices {
+		if _, isNumber := irx.IntOf(index); !isNumber {
+			return 0, false
+		}
+		operands = append(operands, index.(constant.Constant))
+	}
+	return offsetFrom(gep.Func(), null, irx.Expr{Op: op.GEP, Typ: gep.Type(), ElemType: gep.ElemType(), Operands: operands}.Constant())
+}
+
+// Fixed follows a pointer back through a few casts and constant offsets, and
+// returns where that ends and the bytes from there. It needs no Analysis.
+func Fixed(f *edit.Func, pointer edit.Value) (base edit.Value, offset int64) {
+	const longest = 16
+	base = pointer
+	for range longest {
+		from := Source(base)
+		if from == nil || spaceOf(from) != spaceOf(base) {
+			break
+		}
+		step, ok := int64(0), true
+		if gep := edit.As(base, op.GEP); gep != nil {
+			if !irx.IsConstant(gep.Operand(gep.NumOperands() - 1)) { // the usual case, at no cost
+				break
+			}
+			step, ok = OffsetOf(gep, gep.OperandList(1, gep.NumOperands()))
+		} else if irx.IsConstant(base) {
+			step, ok = offsetFrom(f, from, base)
+		}
+		if !ok {
+			break
+		}
+		base, offset = from, wrap(offset+step, min(f.Module.Target.IndexBits(spaceOf(from)), 64))
+	}
+	return base, offset
+}
+
+// ofConstants is an analysis that is asked only about constants, which no edit can outdate.
+type ofConstants struct{ *Analysis }
+
+func offsetFrom(f *edit.Func, base, derived edit.Value) (int64, bool) {
+	a := edit.Memo(f, 0, func(f *edit.Func) *ofConstants { return &ofConstants{New(f)} })
+	return a.Of(base).Distance(a.Of(derived))
+}
