@@ -1,40 +1,78 @@
-// Command llopt optimizes textual LLVM IR.
+// Command llopt optimizes textual LLVM IR with the passes of Intel's Graphics
+// Compiler. Run it with -h, or see docs/command-line.md.
 package main
 
 import (
-	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
+	"text/tabwriter"
 
-	"github.com/llopt/llopt/pkg/irtext"
-	"github.com/llopt/llopt/pkg/llopt"
+	"github.com/llopt/llopt/passes"
+	"github.com/llopt/llopt/pkg/check"
 	"github.com/llopt/llopt/pkg/pass"
 )
 
-func main() {
-	var o llopt.Options
-	o.AddFlags(flag.CommandLine)
-	out := flag.String("o", "", "")
-	flag.Bool("check", false, "")
-	flag.Parse()
-	in, w := os.Stdin, os.Stdout
-	if flag.NArg() > 0 {
-		in, _ = os.Open(flag.Arg(0))
+// The exit statuses.
+const (
+	statusDone = iota
+	statusBadInput
+	statusBadUsage
+	statusDifference
+	statusFault
+	statusInterrupted = 130
+)
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+// run is the command. Tests give it passes that go wrong.
+func run(args []string, custom ...*pass.Pass) int {
+	c, err := parseFlags(args, custom)
+	switch {
+	case errors.Is(err, flag.ErrHelp):
+		c.printUsage(os.Stdout)
+	case err != nil:
+		fmt.Fprintf(os.Stderr, "llopt: error: %v\nRun 'llopt -h' for usage.\n", err)
+		return statusBadUsage
+	case c.version:
+		fmt.Println("llopt", version())
+	case c.printPasses:
+		printPasses(os.Stdout)
+	case c.printPipeline:
+		fmt.Println(c.pipeline)
+	default:
+		return c.runAll()
 	}
-	src, _ := io.ReadAll(in)
-	r, err := llopt.Optimize(context.Background(), in.Name(), string(src), o)
+	return statusDone
+}
+
+func statusOf(err error) int {
+	if _, ok := errors.AsType[*pass.Fault](err); ok {
+		return statusFault
+	}
+	if _, ok := errors.AsType[*check.Difference](err); ok {
+		return statusDifference
+	}
 	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		if f, ok := errors.AsType[*pass.Fault](err); ok {
-			fmt.Fprintln(os.Stderr, f.Stack)
-		}
-		os.Exit(1)
+		return statusBadInput
 	}
-	if *out != "" {
-		w, _ = os.Create(*out)
+	return statusDone
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		return info.Main.Version + " (" + info.GoVersion + ")"
 	}
-	_ = irtext.Write(w, r.Module, 0)
+	return "(unknown version)"
+}
+
+func printPasses(w io.Writer) {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, p := range passes.All() {
+		fmt.Fprintf(table, "%s\t%s\n", p.Name, p.Summary())
+	}
+	_ = table.Flush() // nothing is left to tell if standard output fails
 }

@@ -107,6 +107,11 @@ func (f *File) ErrorAt(global constant.Constant, inst int, message string) *Erro
 	return &Error{File: f.name, Message: message}
 }
 
+// ErrorAtLayout places a message at the module's data layout.
+func (f *File) ErrorAtLayout(message string) *Error {
+	return errorAt(f.name, f.source, max(strings.LastIndex(f.source, `"`+f.Module.DataLayout+`"`), 0), message)
+}
+
 // reader is the state that the parsers of one module share.
 //
 // It first skims the text for the top-level items and makes an empty shell for

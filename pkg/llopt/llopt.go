@@ -1,14 +1,26 @@
-// Package llopt is the front door.
+// Package llopt optimizes LLVM IR, given as text or as a module of
+// github.com/llir/llvm. Its functions may be called from many goroutines.
+//
+// Errors are data. Use errors.As to tell them apart:
+//
+//   - *irtext.Error is bad input text, with its line and column.
+//   - *verify.Error is a bad module that came without text.
+//   - *check.Difference is a counterexample to a rewrite.
+//   - *pass.Fault is a fault of a pass, or of llopt itself.
 package llopt
 
 import (
 	"context"
+	"fmt"
+	"io"
+	"runtime/debug"
 
 	"github.com/llir/llvm/ir"
 	"github.com/pkg/errors"
 
-	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/check"
 	"github.com/llopt/llopt/pkg/irtext"
+	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/pass"
 	"github.com/llopt/llopt/pkg/target"
 	"github.com/llopt/llopt/pkg/verify"
@@ -17,41 +29,114 @@ import (
 // Result is the outcome of a run.
 type Result struct {
 	Module *ir.Module
-	pass.Report
+	// Steps has an entry for each pass that was run.
+	Steps []pass.StepReport
+	// Remarks are in the order of the passes, and then of the functions.
+	Remarks []pass.Remark
+	// Check is empty without Options.Check.
+	Check check.Report
+	// Before and After are zero without Options.Census.
+	Before, After Census
+
+	jobs int
 }
 
 // Text returns the module as text.
 func (r *Result) Text() string { return irtext.String(r.Module) }
 
-// Optimize reads a module from text and transforms it.
-func Optimize(ctx context.Context, name, source string, options Options) (*Result, error) {
+// Write prints the module as text, a piece at a time.
+func (r *Result) Write(out io.Writer) error { return irtext.Write(out, r.Module, r.jobs) }
+
+// Optimize reads a module from text and transforms it. The name is for messages.
+// With a *check.Difference it still returns a result, for the sake of its Check.
+func Optimize(ctx context.Context, name, source string, options Options) (result *Result, err error) {
+	defer contain(&err)
 	pipeline, err := options.Pipeline()
 	if err != nil {
 		return nil, err
 	}
-	file, err := irtext.Read(name, source, options.Jobs)
+	m, t, err := load(name, source, &options)
 	if err != nil {
 		return nil, err
 	}
-	var invalid *verify.Error
-	if errors.As(verify.Module(file.Module, options.Jobs), &invalid) {
-		return nil, file.ErrorAt(invalid.Global, invalid.Inst, invalid.Message)
+	result, err = transform(ctx, m, t, pipeline, &options)
+	if fault := new(*pass.Fault); errors.As(err, fault) && (*fault).Pass == somePass {
+		// Run again, slowly, to learn which pass it was.
+		careful := Options{Settings: options.Settings, Passes: options.Passes, Custom: options.Custom, BisectLimit: options.BisectLimit, VerifyEach: true}
+		if _, precise := Optimize(ctx, name, source, careful); precise != nil {
+			return nil, precise
+		}
 	}
-	result := &Result{Module: file.Module}
+	return result, err
+}
+
+// OptimizeModule transforms, in place, a module that llir parsed or that was
+// built with its API. llir's own String method can print it afterwards. After
+// an error other than a *verify.Error the module is fit only to be dropped.
+func OptimizeModule(ctx context.Context, m *ir.Module, options Options) (result *Result, err error) {
+	defer contain(&err)
+	pipeline, err := options.Pipeline()
+	if err != nil {
+		return nil, err
+	}
+	if err := irx.Adopt(m); err != nil {
+		return nil, err
+	}
+	if err := verify.Module(m, options.Jobs); err != nil {
+		return nil, err
+	}
+	t, err := target.Of(m, options.Platform)
+	if err != nil {
+		return nil, err
+	}
+	return transform(ctx, m, t, pipeline, &options)
+}
+
+// Compare runs no pass, and checks that one module behaves as another does. Of
+// the options it heeds the modes, the parser, Jobs and CheckProgress. The result
+// holds the second module, and comes with any *check.Difference as well.
+func Compare(ctx context.Context, beforeName, before, afterName, after string, options Options) (result *Result, err error) {
+	defer contain(&err)
+	original, _, err := load(beforeName, before, &options)
+	if err != nil {
+		return nil, err
+	}
+	m, _, err := load(afterName, after, &options)
+	if err != nil {
+		return nil, err
+	}
+	report, err := check.Modules(ctx, original, m, options.checking(new(string)))
+	if err != nil {
+		return nil, err
+	}
+	return &Result{Module: m, Check: *report, jobs: options.Jobs}, report.Err()
+}
+
+// load reads and verifies a module.
+func load(name, source string, options *Options) (*ir.Module, *target.Target, error) {
+	var file *irtext.File
+	var err error
+	if options.UseLLIRParser {
+		file, err = irtext.ReadWithLLIR(name, source)
+	} else {
+		file, err = irtext.Read(name, source, options.Jobs)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	if invalid := new(*verify.Error); errors.As(verify.Module(file.Module, options.Jobs), invalid) {
+		return nil, nil, file.ErrorAt((*invalid).Global, (*invalid).Inst, (*invalid).Message)
+	}
 	t, err := target.Of(file.Module, options.Platform)
-	if err != nil || len(pipeline) == 0 {
-		return result, err
-	}
-	driver := pass.Driver{Settings: options.Settings}
-	if options.VerifyEach {
-		driver.Observers = append(driver.Observers, pass.Observer{After: func(p *pass.Pass, _ []*edit.Func) error {
-			return errors.WithMessage(verify.Module(file.Module, options.Jobs), p.Name)
-		}})
-	}
-	report, err := driver.Run(ctx, edit.Open(file.Module, t, options.Jobs), pipeline)
 	if err != nil {
-		return nil, err
+		return nil, nil, file.ErrorAtLayout(err.Error())
 	}
-	result.Report = *report
-	return result, verify.Module(file.Module, options.Jobs)
+	return file.Module, t, nil
+}
+
+// contain keeps a panic outside the passes from taking the embedding program down.
+func contain(err *error) {
+	if cause := recover(); cause != nil {
+		*err = &pass.Fault{Cause: fmt.Sprint(cause), Stack: string(debug.Stack())}
+	}
 }

@@ -2,7 +2,11 @@ package llopt
 
 import (
 	"flag"
+	"regexp"
 	"strings"
+
+	"github.com/llir/llvm/ir"
+	"github.com/pkg/errors"
 
 	"github.com/llopt/llopt/passes"
 	"github.com/llopt/llopt/pkg/pass"
@@ -20,6 +24,30 @@ type Options struct {
 	Jobs int
 	// VerifyEach verifies the module after every pass.
 	VerifyEach bool
+	// Check runs each changed function before and after every pass, and compares; see package check.
+	Check bool
+	// CheckProgress, if not nil, is told from any goroutine how far the check of a pass has got.
+	CheckProgress func(pass string, done, total int)
+	// UseLLIRParser reads text with llir's own parser, which knows the syntax of LLVM 14.
+	UseLLIRParser bool
+
+	// Remarks and MissedRemarks select, by name, the passes whose remarks the result holds.
+	Remarks, MissedRemarks *regexp.Regexp
+	// Census has the result count instructions and accesses, before and after.
+	Census bool
+	// BisectLimit, if not nil, is the number of rewrites after which no more are made.
+	BisectLimit *int
+	// Bisected, if not nil, is told of each rewrite that is made under a BisectLimit, counting from 1.
+	Bisected func(n int, rewrite pass.Remark)
+	// Observers watch each pass.
+	Observers []Observer
+}
+
+// Observer is shown the module around each pass, and must not change it. Either function may be nil.
+type Observer struct {
+	Before func(p *pass.Pass, m *ir.Module)
+	// After is also given the functions that are new or differ.
+	After func(p *pass.Pass, m *ir.Module, changed []*ir.Func)
 }
 
 // Pipeline returns the passes that the options select.
@@ -49,4 +77,11 @@ func (o *Options) AddFlags(flags *flag.FlagSet) {
 	flags.BoolVar(&o.RemoveRedundantBlockReads, "remove-red-blockreads", false, "let igc-memopt remove redundant block reads")
 	flags.BoolVar(&o.SimplifyGEP, "override-enable-simplify-gep", false, "let igc-const-prop simplify adds and getelementptrs")
 	flags.BoolVar(&o.VerifyEach, "verify-each", false, "verify the module after every pass")
+	flags.BoolVar(&o.Check, "check", o.Check, "run each changed function before and after every pass, and compare")
+	flags.Func("parser", "read with this `parser`: irtext, or llir for llir's own", func(name string) error {
+		if o.UseLLIRParser = name == "llir"; name != "llir" && name != "irtext" {
+			return errors.New("the parsers are irtext and llir")
+		}
+		return nil
+	})
 }

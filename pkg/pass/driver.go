@@ -62,10 +62,14 @@ type Fault struct {
 }
 
 func (f *Fault) Error() string {
-	if f.Function == "" {
-		return fmt.Sprintf("internal error in pass %s: %s", f.Pass, f.Cause)
+	text := "internal error"
+	if f.Pass != "" {
+		text += " in pass " + f.Pass
 	}
-	return fmt.Sprintf("internal error in pass %s on function @%s: %s", f.Pass, f.Function, f.Cause)
+	if f.Function != "" {
+		text += " on function @" + f.Function
+	}
+	return text + ": " + f.Cause
 }
 
 // driver is the state of one run.

@@ -32,6 +32,15 @@ type Pass struct {
 	Module func(c *Context, m *edit.Module)
 }
 
+// Summary returns the first sentence of the pass's Doc.
+func (p *Pass) Summary() string {
+	sentence, _, cut := strings.Cut(strings.Join(strings.Fields(p.Doc), " "), ". ")
+	if cut {
+		sentence += "."
+	}
+	return sentence
+}
+
 // Rule is one rewrite: the unit of statistics, remarks, bisection and the manual.
 type Rule struct {
 	// Name is unique within the pass, in lower case with hyphens.

@@ -8,6 +8,8 @@
 // is absent if nothing may change. "go test -passtest.update" writes those files.
 // A comment above a function that starts "; stays:" says why that function must
 // not change, which no update can override.
+//
+// Every change is also run through package check, unless the flags say -check=false.
 package passtest
 
 import (
@@ -23,6 +25,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/pkg/errors"
 
+	"github.com/llopt/llopt/pkg/check"
 	"github.com/llopt/llopt/pkg/irtext"
 	"github.com/llopt/llopt/pkg/llopt"
 	"github.com/llopt/llopt/pkg/pass"
@@ -96,7 +99,7 @@ func Load(path string, custom ...*pass.Pass) (*Fixture, error) {
 	if line == nil {
 		return nil, errors.Errorf(`%s has no line such as "; llopt: -passes=dce"`, path)
 	}
-	fixture := &Fixture{Source: string(source), Options: llopt.Options{Custom: custom}}
+	fixture := &Fixture{Source: string(source), Options: llopt.Options{Custom: custom, Check: true}}
 	flags := flag.NewFlagSet(path, flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	fixture.Options.AddFlags(flags)
@@ -111,7 +114,8 @@ func Load(path string, custom ...*pass.Pass) (*Fixture, error) {
 
 // Diff optimizes source and returns the unified diff that this makes, or "".
 // Both sides are in the writer's style, so comments and spacing play no part.
-// The test fails if a pass gives invalid IR or changes a function that must stay.
+// The test fails if a pass gives invalid IR or changes a function that must stay,
+// or if options.Check finds a difference.
 func Diff(t testing.TB, source string, options llopt.Options) string {
 	t.Helper()
 	input, err := irtext.Parse("input", source)
@@ -124,6 +128,11 @@ func Diff(t testing.TB, source string, options llopt.Options) string {
 		t.Fatalf("%v\n%s", err, (*fault).Stack)
 	} else if err != nil {
 		t.Fatal(err)
+	}
+	for _, checked := range result.Check.Results {
+		if checked.Verdict == check.Inconclusive {
+			t.Logf("the check of %s is inconclusive: %s", checked.Function, checked.Reason)
+		}
 	}
 	before, after := irtext.String(input), result.Text()
 	for _, found := range mustStay.FindAllStringSubmatch(source, -1) {

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"slices"
+	"sync/atomic"
+
+	"github.com/llopt/llopt/internal/explain"
+	"github.com/llopt/llopt/internal/parallel"
+	"github.com/llopt/llopt/pkg/check"
+	"github.com/llopt/llopt/pkg/pass"
+)
+
+// runAll handles every input, whatever becomes of the others, and returns the worst status.
+func (c *command) runAll() (status int) {
+	screen := newConsole()
+	jobs := make([]*job, len(c.inputs))
+	for i, input := range c.inputs {
+		jobs[i] = &job{command: c, input: input, options: c.options, log: screen}
+	}
+	if len(jobs) == 1 {
+		jobs[0].options.CheckProgress = func(name string, done, total int) { screen.progress("checking "+name, done, total) }
+		jobs[0].run()
+	} else {
+		c.runTogether(jobs, screen)
+	}
+	screen.clear()
+
+	var tally check.Tally
+	var remarks [][]pass.Remark
+	for _, j := range jobs {
+		status, tally, remarks = max(status, j.status), tally.Plus(j.tally), append(remarks, j.remarks)
+	}
+	if c.remarksOutput != "" && len(jobs) > 1 {
+		if err := c.writeRemarks(slices.Concat(remarks...)); err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			status = max(status, statusBadInput)
+		}
+	}
+	if (c.options.Check || c.checkAgainst != "") && (len(jobs) > 1 || status == statusDone || status == statusDifference) {
+		fmt.Fprintln(os.Stderr, tally)
+	}
+	return status
+}
+
+// runTogether shares the threads among the files, and prints the messages of each in order.
+func (c *command) runTogether(jobs []*job, screen *console) {
+	workers := parallel.Workers(c.options.Jobs, len(jobs))
+	logs, finished := make([]bytes.Buffer, len(jobs)), make([]chan struct{}, len(jobs))
+	for i, j := range jobs {
+		j.log, finished[i] = &logs[i], make(chan struct{})
+		j.options.Jobs = parallel.Workers(c.options.Jobs, math.MaxInt) / workers
+	}
+	var done atomic.Int64
+	go parallel.For(workers, len(jobs), func(_, i int) {
+		jobs[i].run()
+		screen.progress("files", int(done.Add(1)), len(jobs))
+		close(finished[i])
+	})
+	for i, j := range jobs {
+		if <-finished[i]; logs[i].Len() > 0 && j.status == statusDone {
+			fmt.Fprintf(screen, "%s:\n", j.input)
+		}
+		_, _ = logs[i].WriteTo(screen) // nothing is left to tell if standard error fails
+	}
+}
+
+func (c *command) writeRemarks(remarks []pass.Remark) error {
+	return writeFile(c.remarksOutput, func(w io.Writer) error { return explain.RemarksYAML(w, remarks) })
+}

@@ -1,0 +1,107 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"sync"
+	"syscall"
+	"unsafe"
+
+	"github.com/llopt/llopt/pkg/irtext"
+)
+
+func displayName(path string) string {
+	if path == standardStream {
+		return "<stdin>"
+	}
+	return path
+}
+
+// fileError words a failure of the system like any other error in a file.
+func fileError(name, action string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if detailed, ok := errors.AsType[*fs.PathError](err); ok {
+		err = detailed.Err
+	}
+	return &irtext.Error{File: name, Message: "cannot " + action + " it: " + err.Error()}
+}
+
+func readFile(path string) (_ string, err error) {
+	file := os.Stdin
+	if path != standardStream {
+		if file, err = os.Open(path); err != nil {
+			return "", fileError(path, "read", err)
+		}
+		defer file.Close()
+	}
+	var text bytes.Buffer
+	if info, err := file.Stat(); err == nil && info.Size() > irtext.MaxSize {
+		return "", irtext.TooLarge(displayName(path))
+	} else if err == nil {
+		text.Grow(int(info.Size()) + bytes.MinRead)
+	}
+	_, err = text.ReadFrom(io.LimitReader(file, irtext.MaxSize+1))
+	// Nothing else holds the bytes, and a copy would cost as much memory again.
+	return unsafe.String(unsafe.SliceData(text.Bytes()), text.Len()), fileError(displayName(path), "read", err)
+}
+
+// writeFile replaces a regular file all at once, and writes devices and pipes in place.
+func writeFile(path string, write func(io.Writer) error) error {
+	if path == standardStream {
+		return fileError("<stdout>", "write", write(os.Stdout))
+	}
+	existing, err := os.Stat(path)
+	if err == nil && !existing.Mode().IsRegular() {
+		return fileError(path, "write", create(path, os.O_WRONLY, write))
+	}
+	destination, _ := filepath.EvalSymlinks(path) // empty for a new file
+	destination = cmp.Or(destination, path)
+	temporary := filepath.Join(filepath.Dir(destination), ".llopt-"+rand.Text())
+
+	defer holdInterrupts()()
+	defer os.Remove(temporary)
+	if err = create(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, write); err == nil && existing != nil {
+		err = os.Chmod(temporary, existing.Mode())
+	}
+	if err == nil {
+		err = os.Rename(temporary, destination)
+	}
+	return fileError(path, "write", err)
+}
+
+func create(path string, mode int, write func(io.Writer) error) error {
+	file, err := os.OpenFile(path, mode, 0o666)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(write(file), file.Close())
+}
+
+// writing is held for reading while a temporary file exists.
+var writing sync.RWMutex
+
+var catchInterrupts = sync.OnceFunc(func() {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		<-signals
+		writing.Lock()
+		os.Exit(statusInterrupted)
+	}()
+})
+
+// holdInterrupts makes an interrupt wait until release is called.
+func holdInterrupts() (release func()) {
+	catchInterrupts()
+	writing.RLock()
+	return writing.RUnlock
+}

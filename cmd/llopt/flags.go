@@ -1,0 +1,227 @@
+package main
+
+import (
+	"cmp"
+	"flag"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pkg/errors"
+
+	"github.com/llopt/llopt/internal/explain"
+	"github.com/llopt/llopt/internal/spelling"
+	"github.com/llopt/llopt/passes"
+	"github.com/llopt/llopt/pkg/llopt"
+	"github.com/llopt/llopt/pkg/pass"
+)
+
+// standardStream stands for standard input or output in place of a file.
+const standardStream = "-"
+
+// command is what the arguments ask for.
+type command struct {
+	options llopt.Options
+	// pipeline names the passes that the options select, with commas.
+	pipeline string
+	inputs   []string
+
+	output, outputDir, checkAgainst string
+	disableOutput                   bool
+
+	dumps                     explain.Dumps
+	passed, missed            *regexp.Regexp
+	remarksOutput, reportPath string
+	stats, timePasses         bool
+
+	version, printPasses, printPipeline bool
+
+	flags *flag.FlagSet
+}
+
+func (c *command) defineFlags() {
+	f := c.flags
+	list := func(target *[]string) func(string) error {
+		return func(text string) error {
+			*target = append(*target, strings.Split(text, ",")...)
+			return nil
+		}
+	}
+	pattern := func(target **regexp.Regexp) func(string) error {
+		return func(text string) (err error) {
+			*target, err = regexp.Compile(text)
+			return errors.WithStack(err)
+		}
+	}
+	c.options.AddFlags(f)
+	f.StringVar(&c.output, "o", "", "write the output to this `file`")
+	f.StringVar(&c.outputDir, "out-dir", "", "write each output to this `folder`, under the name of its input")
+	f.BoolVar(&c.disableOutput, "disable-output", false, "write no IR")
+	f.Bool("S", false, "accepted as opt does; the output is always text")
+	f.IntVar(&c.options.Jobs, "j", 0, "use at most this `number` of threads (default: one for each processor)")
+	f.StringVar(&c.checkAgainst, "check-against", "", "run no pass; check that the input behaves as this `file` does")
+
+	f.BoolVar(&c.stats, "stats", false, "count the rewrites of each rule, and the accesses before and after")
+	f.BoolVar(&c.timePasses, "time-passes", false, "time each pass")
+	f.Func("print-before", "print the IR before each pass in this `list`", list(&c.dumps.Before))
+	f.Func("print-after", "print the IR after each pass in this `list`", list(&c.dumps.After))
+	f.BoolVar(&c.dumps.BeforeAll, "print-before-all", false, "print the IR before every pass")
+	f.BoolVar(&c.dumps.AfterAll, "print-after-all", false, "print the IR after every pass")
+	f.Func("filter-print-funcs", "print only the functions in this `list`", list(&c.dumps.Funcs))
+	f.BoolFunc("print-changed", "print the functions that each pass changed; with =diff, as differences", c.setPrintChanged)
+	f.Func("pass-remarks", "tell of the rewrites of passes that match this `pattern`", pattern(&c.passed))
+	f.Func("pass-remarks-missed", "tell why passes that match this `pattern` left something alone", pattern(&c.missed))
+	f.StringVar(&c.remarksOutput, "pass-remarks-output", "", "write all remarks to this `file`, in LLVM's YAML")
+	f.StringVar(&c.reportPath, "report", "", "write charts, diffs and remarks to this HTML `file`")
+	f.Func("opt-bisect-limit", "list the rewrites, and stop after this `number` of them (-1: never)", c.setBisectLimit)
+
+	f.BoolVar(&c.version, "version", false, "print the version")
+	f.BoolVar(&c.printPasses, "print-passes", false, "list the passes")
+	f.BoolVar(&c.printPipeline, "print-pipeline", false, "print the passes that would run")
+}
+
+func (c *command) setPrintChanged(style string) error {
+	switch style {
+	case "true", "quiet":
+	case "diff", "diff-quiet":
+		c.dumps.Diff, c.dumps.Colour = true, isTerminal() && os.Getenv("NO_COLOR") == ""
+	case "cdiff", "cdiff-quiet":
+		c.dumps.Diff, c.dumps.Colour = true, true
+	default:
+		return errors.New("the styles are diff, and cdiff for colour everywhere")
+	}
+	c.dumps.Changed = true
+	return nil
+}
+
+func (c *command) setBisectLimit(text string) error {
+	limit, err := strconv.Atoi(text)
+	if err != nil {
+		return errors.New("it is not a number")
+	}
+	if limit < 0 {
+		limit = math.MaxInt
+	}
+	c.options.BisectLimit = &limit
+	return nil
+}
+
+func parseFlags(args []string, custom []*pass.Pass) (*command, error) {
+	c := &command{options: llopt.Options{Custom: custom}, flags: flag.NewFlagSet("llopt", flag.ContinueOnError)}
+	c.flags.SetOutput(io.Discard)
+	c.flags.Usage = func() {}
+	c.defineFlags()
+	for len(args) > 0 { // package flag stops at the first file, and opt does not
+		if err := c.flags.Parse(args); err != nil {
+			return c, c.withSuggestion(err)
+		}
+		rest := c.flags.Args()
+		files := min(len(rest), 1)
+		if used := len(args) - len(rest); used > 0 && args[used-1] == "--" {
+			files = len(rest)
+		}
+		c.inputs, args = append(c.inputs, rest[:files]...), rest[files:]
+	}
+	if c.inputs == nil {
+		c.inputs = []string{standardStream}
+	}
+	for _, key := range slices.Sorted(maps.Keys(c.options.Regkeys)) {
+		if !key.IsKnown() {
+			fmt.Fprintf(os.Stderr, "llopt: warning: no pass reads the regkey %s\n", key)
+		}
+	}
+	return c, c.validate()
+}
+
+func (c *command) withSuggestion(err error) error {
+	unknown, ok := strings.CutPrefix(err.Error(), "flag provided but not defined: -")
+	if !ok {
+		return err
+	}
+	var names []string
+	c.flags.VisitAll(func(f *flag.Flag) { names = append(names, "-"+f.Name) })
+	if _, err := passes.Named([]string{unknown}); err == nil {
+		return errors.Errorf("unknown flag -%s; did you mean -passes=%[1]s?", unknown)
+	}
+	return errors.Errorf("unknown flag -%s%s", unknown, spelling.Suggest("-"+unknown, names))
+}
+
+func (c *command) validate() error {
+	pipeline, err := c.options.Pipeline()
+	if err != nil {
+		return err
+	}
+	if _, err := passes.Named(slices.Concat(c.dumps.Before, c.dumps.After), c.options.Custom...); err != nil {
+		return err
+	}
+	names := []string{passes.Verify}
+	for i, p := range pipeline {
+		names = append(names[:i], p.Name)
+	}
+	c.pipeline = strings.Join(names, ",")
+	several := len(c.inputs) > 1
+	switch {
+	case c.options.Jobs < 0:
+		return errors.New("-j cannot be negative")
+	case c.output != "" && c.outputDir != "":
+		return errors.New("give -o or -out-dir, not both")
+	case several && (c.output != "" || c.outputDir == "" && !c.disableOutput):
+		return errors.New("several inputs need -out-dir, or -disable-output")
+	case several && (c.reportPath != "" || c.checkAgainst != ""):
+		return errors.New("-report and -check-against take one input")
+	case c.checkAgainst != "" && c.options.Passes != nil && len(pipeline) > 0:
+		return errors.New("-check-against runs no pass; to check passes, use -check")
+	case c.outputDir != "" && !c.disableOutput:
+		return c.validateOutputNames()
+	}
+	return nil
+}
+
+func (c *command) validateOutputNames() error {
+	sources := map[string]string{}
+	for _, input := range c.inputs {
+		if input == standardStream {
+			return errors.New("-out-dir needs inputs with names; for standard input, use -o")
+		}
+		output := c.outputFor(input)
+		if other, taken := sources[output]; taken {
+			return errors.Errorf("%s and %s would both be written to %s", other, input, output)
+		}
+		sources[output] = input
+	}
+	return nil
+}
+
+// outputFor returns where the IR of an input goes, or "" for nowhere.
+func (c *command) outputFor(input string) string {
+	switch {
+	case c.outputDir != "" && !c.disableOutput:
+		return filepath.Join(c.outputDir, filepath.Base(input))
+	case c.disableOutput || c.output == "" && c.checkAgainst != "":
+		return ""
+	}
+	return cmp.Or(c.output, standardStream)
+}
+
+func (c *command) printUsage(w io.Writer) {
+	fmt.Fprint(w, `Usage: llopt [flags] [FILE...]
+
+Optimizes textual LLVM IR, from standard input if no file is given:
+
+  clang -target spir64 -cl-std=CL2.0 -O2 -S -emit-llvm k.cl -o - | llopt
+
+Exit status: 0 done, 1 bad input, 2 bad usage, 3 the checker found a difference,
+4 a fault of llopt's own.
+
+Flags:
+`)
+	c.flags.SetOutput(w)
+	c.flags.PrintDefaults()
+}

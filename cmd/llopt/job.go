@@ -1,0 +1,137 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"time"
+
+	"github.com/llopt/llopt/internal/explain"
+	"github.com/llopt/llopt/pkg/check"
+	"github.com/llopt/llopt/pkg/llopt"
+	"github.com/llopt/llopt/pkg/pass"
+)
+
+// job is the work on one input.
+type job struct {
+	*command
+	input   string
+	options llopt.Options
+	log     io.Writer
+
+	// source and original are the texts of the input and of -check-against.
+	source, original string
+	page             explain.Page
+
+	status  int
+	tally   check.Tally
+	remarks []pass.Remark
+}
+
+func (j *job) run() {
+	err := j.process()
+	switch j.status = statusOf(err); j.status {
+	case statusDone:
+	case statusBadInput:
+		fmt.Fprintln(j.log, err)
+	default:
+		fmt.Fprintf(j.log, "%s: error: %v\n", displayName(j.input), err)
+		var stack string
+		if fault, ok := errors.AsType[*pass.Fault](err); ok {
+			stack = fault.Stack
+		}
+		j.saveReproducer(err.Error() + "\n" + stack)
+	}
+	j.source, j.original = "", ""
+}
+
+func (j *job) process() (err error) {
+	start := time.Now()
+	if j.source, err = readFile(j.input); err != nil {
+		return err
+	}
+	j.tuneCollector(len(j.source))
+	result, err := j.transform(context.Background())
+	if result != nil {
+		j.tally, j.remarks = result.Check.Tally(), result.Remarks
+		j.tell(result, time.Since(start))
+	}
+	if err != nil {
+		return err
+	}
+	return j.write(result)
+}
+
+func (j *job) transform(ctx context.Context) (_ *llopt.Result, err error) {
+	if j.checkAgainst != "" {
+		if j.original, err = readFile(j.checkAgainst); err != nil {
+			return nil, err
+		}
+		return llopt.Compare(ctx, displayName(j.checkAgainst), j.original, displayName(j.input), j.source, j.options)
+	}
+	o := &j.options
+	o.Remarks, o.MissedRemarks, o.Census, o.Observers = j.passed, j.missed, j.stats, j.dumps.Observers(j.log)
+	if j.remarksOutput != "" || j.reportPath != "" {
+		o.Remarks, o.MissedRemarks = regexp.MustCompile(""), regexp.MustCompile("")
+	}
+	if j.reportPath != "" {
+		o.Census, o.Observers = true, append(o.Observers, j.page.Observer())
+	}
+	o.Bisected = func(n int, rewrite pass.Remark) {
+		fmt.Fprintf(j.log, "BISECT: running pass (%d) %s/%s on %s\n", n, rewrite.Pass, rewrite.Rule, rewrite.Function)
+	}
+	return llopt.Optimize(ctx, displayName(j.input), j.source, *o)
+}
+
+// tell prints what was asked for about a run.
+func (j *job) tell(result *llopt.Result, elapsed time.Duration) {
+	for _, remark := range result.Remarks {
+		selects := j.passed
+		if remark.Missed {
+			selects = j.missed
+		}
+		if selects != nil && selects.MatchString(remark.Pass) {
+			fmt.Fprintln(j.log, explain.Remark(remark))
+		}
+	}
+	if j.stats {
+		explain.Stats(j.log, result)
+	}
+	if j.timePasses {
+		explain.Times(j.log, result, elapsed)
+	}
+	told := map[string]bool{}
+	for _, checked := range result.Check.Results {
+		if checked.Verdict == check.Inconclusive && !told[checked.Function] {
+			told[checked.Function] = true
+			fmt.Fprintf(j.log, "check: %s is inconclusive: %s\n", checked.Function, checked.Reason)
+		}
+	}
+}
+
+// write leaves the IR for last, so that it is not written if anything else fails.
+func (j *job) write(result *llopt.Result) error {
+	if j.remarksOutput != "" && len(j.inputs) == 1 {
+		if err := j.writeRemarks(result.Remarks); err != nil {
+			return err
+		}
+	}
+	if j.page.Title = displayName(j.input); j.reportPath != "" {
+		if err := writeFile(j.reportPath, func(w io.Writer) error { return j.page.Write(w, result) }); err != nil {
+			return err
+		}
+	}
+	output := j.outputFor(j.input)
+	if output == "" {
+		return nil
+	}
+	if j.outputDir != "" {
+		if err := os.MkdirAll(j.outputDir, 0o777); err != nil {
+			return fileError(j.outputDir, "create", err)
+		}
+	}
+	return writeFile(output, result.Write)
+}

@@ -1,0 +1,193 @@
+package interp
+
+import (
+	"slices"
+
+	"github.com/llopt/llopt/pkg/op"
+)
+
+// frame is one call of a function.
+type frame struct {
+	*thread
+	fn        *Func
+	registers Value
+}
+
+func (f *frame) get(o operand) Value {
+	if o.literal != nil {
+		return o.literal
+	}
+	return f.registers[o.at:][:len(o.leaves)]
+}
+
+// lane returns a lane of a vector, or a scalar whatever the lane.
+func (f *frame) lane(o operand, n int) Scalar {
+	v := f.get(o)
+	return v[min(n, len(v)-1)]
+}
+
+// typed returns copies of some operands.
+func (f *frame) typed(operands []operand) []Typed {
+	list := make([]Typed, len(operands))
+	for n, o := range operands {
+		list[n] = Typed{slices.Clone(f.get(o)), o.shape}
+	}
+	return list
+}
+
+// invoke runs a function with a body.
+func (t *thread) invoke(fn *Func, args []Typed, result Value) {
+	const maxDepth = 200
+	if t.depth++; t.depth > maxDepth {
+		t.stop(OutOfSteps, "the limit on recursion")
+	}
+	used, live, lax := len(t.registers), len(t.live), t.lax
+	t.charge(int64(fn.registers / bytesPerStep))
+	if cap(t.registers)-used < fn.registers { // callers keep the old array
+		t.registers = make(Value, used, 2*used+fn.registers)
+	}
+	t.registers, t.lax = t.registers[:used+fn.registers], fn.lax || t.Relaxed
+	f := frame{t, fn, t.registers[used:]}
+	for n := range fn.params {
+		f.receive(&fn.params[n], args[n], args)
+	}
+	for n := range fn.prologue {
+		f.step(&fn.prologue[n])
+	}
+	copy(result, f.run())
+	t.enforce(&fn.result, result, fn.returns)
+	for _, o := range t.live[live:] {
+		o.dead, o.cells, o.pages = true, nil, nil
+	}
+	t.depth, t.registers, t.live, t.lax = t.depth-1, t.registers[:used], t.live[:live], lax
+}
+
+func (f *frame) receive(p *param, arg Typed, all []Typed) {
+	v := f.get(p.operand)
+	if copy(v, arg.Value); p.byVal > 0 {
+		space := p.scalar().space
+		cells := f.read(f.reach(v[0], space, p.byVal, 1), nil, nil)
+		private := f.allocate(p.name, p.byVal, p.align, space)
+		f.write(span{private, 0, p.byVal}, cells, nil)
+		v[0] = f.pointer(private.region, space, 0)
+	}
+	f.enforce(&p.promises, v, p.shape)
+	if p.noAlias && f.depth > 1 && v[0].Origin != 0 {
+		sharing := 0
+		for _, other := range all {
+			if len(other.Value) > 0 && other.Value[0].Origin == v[0].Origin {
+				sharing++
+			}
+		}
+		if sharing > 1 || f.object(v[0].Origin).overlapped {
+			f.excuse("pointers overlap that noalias says do not")
+		}
+	}
+}
+
+// run executes the blocks, and returns the result.
+func (f *frame) run() Value {
+	reached := f.Reached[f.fn]
+	if reached == nil {
+		reached = make([]bool, len(f.fn.blocks))
+		f.Reached[f.fn] = reached
+	}
+	for previous, current := -1, 0; ; {
+		b := &f.fn.blocks[current]
+		reached[current] = true
+		f.charge(int64(len(b.phis) + len(b.insts)))
+		f.enter(b, previous)
+		for n := range b.insts[:len(b.insts)-1] {
+			f.step(&b.insts[n])
+		}
+		last := &b.insts[len(b.insts)-1]
+		if f.current, f.inside = last, f.fn; last.op == op.Ret {
+			if len(last.args) == 0 {
+				return nil
+			}
+			return f.get(last.args[0])
+		}
+		previous, current = current, last.targets[f.branch(last)]
+	}
+}
+
+// enter sets the phis of a block, all at once.
+func (f *frame) enter(b *block, from int) {
+	incoming := f.phis[:0]
+	for n := range b.phis {
+		phi := &b.phis[n]
+		incoming = append(incoming, f.get(phi.args[slices.Index(phi.targets, from)])...)
+	}
+	f.phis = incoming
+	for n := range b.phis {
+		phi := &b.phis[n]
+		out := f.get(phi.out)
+		incoming = incoming[copy(out, incoming):]
+		for k := 0; k < len(out) && phi.flags != 0; k++ {
+			out[k] = f.fastMath(phi, out[k], phi.out.leaves[k])
+		}
+	}
+}
+
+// branch returns which target a terminator goes to.
+func (f *frame) branch(i *inst) int {
+	switch i.op {
+	case op.Br:
+	case op.CondBr:
+		if f.decide(f.get(i.args[0])[0]).IsZero() {
+			return 1
+		}
+	case op.Switch:
+		selector := f.decide(f.get(i.args[0])[0])
+		return 1 + slices.IndexFunc(i.args[1:], func(o operand) bool { return f.get(o)[0].Bits.Eq(selector) })
+	case op.Unreachable:
+		f.stop(Undefined, "it gets to where it must not")
+	default:
+		f.step(i)
+	}
+	return 0
+}
+
+func (f *frame) step(i *inst) {
+	f.current, f.inside = i, f.fn
+	out := f.get(i.out)
+	switch i.op {
+	case op.Load, op.Store, op.CmpXchg, op.AtomicRMW, op.Fence:
+		f.touch(i)
+	case op.Call, op.Invoke:
+		f.callSite(i)
+	case op.BitCast, op.ExtractElement, op.InsertElement, op.ShuffleVector, op.ExtractValue, op.InsertValue:
+		f.rearrange(i)
+	case op.Alloca:
+		out[0] = f.pointer(f.alloca(i).region, i.out.scalar().space, 0)
+	case opAddress:
+		space := i.out.scalar().space
+		out[0] = f.pointer(f.symbol(i.text, space).region, space, 0)
+	case opConcat:
+		f.fillUndef(out, i.out.shape)
+		for _, part := range i.args {
+			out = out[copy(out, f.get(part)):]
+		}
+	case opUnsupported:
+		f.stop(Unsupported, "%s", i.text)
+	default:
+		if !i.op.IsPure() {
+			f.stop(Unsupported, "the instruction %s", i.op)
+		}
+		for lane := range out {
+			out[lane] = f.compute(i, lane)
+		}
+	}
+}
+
+func (f *frame) alloca(i *inst) *object {
+	const maxCount = 1 << 24
+	count := int64(1)
+	if len(i.args) > 0 {
+		n := f.decide(f.get(i.args[0])[0])
+		if count = int64(n.Uint64()); !n.Below(maxCount) {
+			f.stop(OutOfSteps, "the limit on the size of an alloca")
+		}
+	}
+	return f.allocate(i.text, count*i.access.size, i.access.align, i.out.scalar().space)
+}

@@ -1,0 +1,230 @@
+package interp
+
+import (
+	"github.com/llir/llvm/ir/types"
+
+	"github.com/llopt/llopt/pkg/arith"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/target"
+)
+
+// An address holds the slot of its object above its offset, so that inttoptr can find the object again.
+const (
+	wideOffsetBits   = 40
+	narrowOffsetBits = 20
+	narrowSlots      = 1<<(32-narrowOffsetBits-1) - 1 // for shared objects, and as many for the stack
+)
+
+// base returns the address at which an object starts in a space.
+func (w *World) base(r *region, space types.AddrSpace) arith.Int {
+	width := w.target.PointerBits(space)
+	switch {
+	case r.absolute && (r.memory == target.Global || w.target.Family.Memory(space) != target.Generic):
+		return arith.Uint(width, 0)
+	case width >= 64:
+		return arith.Uint(width, uint64(r.id)<<wideOffsetBits)
+	}
+	return arith.Uint(width, narrowSlot(r.id)<<narrowOffsetBits)
+}
+
+func narrowSlot(id ObjectID) uint64 {
+	if id.onStack() {
+		return uint64(narrowSlots + 1 + (id-firstStackID)%narrowSlots)
+	}
+	return uint64(1 + (id-1)%narrowSlots)
+}
+
+func (w *World) pointer(r *region, space types.AddrSpace, offset int64) Scalar {
+	base := w.base(r, space)
+	return Scalar{Bits: base.Add(arith.Sint(base.Width(), offset)), Origin: r.id}
+}
+
+// locate returns the object that a pointer is based on, and its offset there.
+func (t *thread) locate(p Scalar, space types.AddrSpace) (*object, int64) {
+	if p.Origin == 0 {
+		p.Origin = t.absolute(space).id
+	}
+	o := t.object(p.Origin)
+	return o, p.Bits.Sub(t.base(o.region, space)).Int64()
+}
+
+// originOf returns the object that an address lies in or near, or 0.
+func (t *thread) originOf(address arith.Int) ObjectID {
+	if address.Width() >= 64 {
+		id := (address.Uint64() + 1<<(wideOffsetBits-1)) >> wideOffsetBits
+		if id < uint64(len(t.regions)) || id-uint64(firstStackID) < uint64(len(t.stack)) {
+			return ObjectID(id)
+		}
+		return 0
+	}
+	slot := (address.Uint64() + 1<<(narrowOffsetBits-1)) >> narrowOffsetBits
+	for _, o := range t.live {
+		if narrowSlot(o.id) == slot {
+			return o.id
+		}
+	}
+	if slot < uint64(min(len(t.regions), narrowSlots)) {
+		return ObjectID(slot)
+	}
+	return 0
+}
+
+// SamePlace reports whether scalar n of both values points to one byte, through whatever spaces.
+func (w *World) SamePlace(a, b Typed, n int) bool {
+	x, y := a.Value[n], b.Value[n]
+	if x.Origin == 0 || x.Origin != y.Origin || x.Origin.onStack() || !y.isPlain() || !a.shape.leaves[n].pointer || !b.shape.leaves[n].pointer {
+		return false
+	}
+	r := w.regions[x.Origin]
+	return x.Bits.Sub(w.base(r, a.shape.leaves[n].space)).Int64() == y.Bits.Sub(w.base(r, b.shape.leaves[n].space)).Int64()
+}
+
+func (w *World) spellPointer(p Scalar, space types.AddrSpace) string {
+	switch {
+	case p.Origin == 0 && p.Bits.IsZero():
+		return "null"
+	case p.Origin == 0:
+		return p.spell(leaf{pointer: true, Kind: arith.Kind{Width: p.Bits.Width()}})
+	case p.Origin.onStack():
+		return "a local variable's address"
+	}
+	r := w.regions[p.Origin]
+	text := "&" + w.SpellPlace(Place{r.id, p.Bits.Sub(w.base(r, space)).Int64()})
+	if w.target.Family.Memory(space) == target.Generic {
+		text += " in " + r.memory.String() + " memory"
+	}
+	return text
+}
+
+// castSpace is addrspacecast. A cast to the wrong space fails only when the pointer is used.
+func (t *thread) castSpace(p Scalar, from, to leaf) Scalar {
+	family := t.target.Family
+	null := func(space types.AddrSpace, width int) arith.Int { // the bits that stand for no object
+		if family.Memory(space) == target.Unknown || family.KeepsNull(space) {
+			return arith.Uint(width, 0)
+		}
+		return arith.AllOnes(width)
+	}
+	switch {
+	case p.Poison:
+		return poison(to.Width)
+	case p.Undef != 0:
+		return t.undef(to.Width)
+	case p.Origin == 0 && p.Bits.Eq(null(from.space, from.Width)):
+		return number(null(to.space, to.Width))
+	}
+	o, offset := t.locate(p, from.space)
+	if family.Memory(from.space) != target.Generic && !reaches(family.Memory(to.space), o.memory) && (t.isReference || o.id.onStack()) &&
+		reaches(family.Memory(from.space), o.memory) {
+		o.memory = target.Unknown // the program itself says that the two spaces overlap here
+	}
+	return t.pointer(o.region, to.space, offset)
+}
+
+// reaches reports whether a pointer into one kind of memory can reach an object in another.
+func reaches(pointer, object target.Memory) bool {
+	offChip := func(m target.Memory) bool { return m == target.Global || m == target.Constant }
+	return pointer == object || pointer == target.Generic || pointer == target.Unknown || object == target.Unknown || offChip(pointer) && offChip(object)
+}
+
+// toInteger is ptrtoint. The result keeps its origin only to tell that it is an address on the stack.
+func (t *thread) toInteger(p Scalar, width int) Scalar {
+	p.Bits, p.Undef, p.Rough = p.Bits.ZExt(width), p.Undef&ones(width), p.Rough || p.Origin.onStack()
+	return p
+}
+
+func (t *thread) toPointer(x Scalar, width int) Scalar {
+	x.Bits, x.Undef = x.Bits.ZExt(width), x.Undef&ones(width)
+	x.Origin = t.originOf(x.Bits)
+	x.Rough = x.Rough && !x.Origin.onStack()
+	return x
+}
+
+func (t *thread) isAligned(p Scalar, space types.AddrSpace, align int64) bool {
+	o, offset := t.locate(p, space)
+	return t.isAlignedAt(o, offset, align)
+}
+
+func (t *thread) isAlignedAt(o *object, offset, align int64) bool {
+	if (o.residue+offset)&(min(align, o.align)-1) != 0 {
+		return false
+	}
+	if align > o.align && o.size == unbounded && (t.isReference || t.Relaxed) {
+		o.align, o.residue = align, -offset&(align-1)
+	}
+	return align <= o.align
+}
+
+// gepStep is what one index of a getelementptr adds: a field's offset, or itself times a stride.
+type gepStep struct {
+	size  int64
+	field bool
+}
+
+func (c *compiler) gepSteps(t types.Type, indices []operand) (steps []gepStep) {
+	for n, index := range indices {
+		if !c.layout.IsSized(t) {
+			break
+		}
+		if structure, ok := t.(*types.StructType); ok && n > 0 {
+			field := int(index.literal[0].Bits.Uint64())
+			steps, t = append(steps, gepStep{c.layout.FieldOffset(structure, field), true}), structure.Fields[field]
+			continue
+		}
+		if n > 0 {
+			t, _ = irx.Member(t, 0)
+		}
+		steps = append(steps, gepStep{size: c.layout.AllocSize(t)})
+	}
+	return steps
+}
+
+func (f *frame) gep(i *inst, lane int) Scalar {
+	p, space := f.lane(i.args[0], lane), i.out.scalar().space
+	width := f.target.IndexBits(space)
+	var wraps op.Flags
+	if i.flags&(op.InBounds|op.NUSW) != 0 {
+		wraps = op.NSW
+	}
+	wraps |= i.flags & op.NUW
+	total, broken, open := arith.Uint(width, 0), false, p.Undef != 0
+	for n, step := range i.steps {
+		index := f.lane(i.args[n+1], lane)
+		p.Poison, p.Rough, open = p.Poison || index.Poison, p.Rough || index.Rough, open || index.Undef != 0
+		offset, scaled := arith.Sint(width, step.size), arith.Defined
+		if !step.field {
+			offset, scaled = scale(index.Bits, offset, wraps)
+		}
+		if offset.IsZero() && scaled == arith.Defined {
+			continue
+		}
+		var summed arith.Outcome
+		total, summed = arith.Binary(op.Add, wraps, total, offset)
+		broken = broken || max(scaled, summed) != arith.Defined || i.flags.Has(op.InBounds) && !f.staysInside(p, space, total.Int64())
+	}
+	p.Bits = p.Bits.Add(total.SExt(p.Bits.Width()))
+	if open {
+		p.Undef = ones(p.Bits.Width())
+	}
+	// A negative offset under nuw wraps from any address that an object can have.
+	if broken || i.flags.Has(op.NUW) && total.IsNegative() || open && wraps != 0 {
+		return f.spoil(p)
+	}
+	return p
+}
+
+func scale(index, stride arith.Int, wraps op.Flags) (arith.Int, arith.Outcome) {
+	outcome := arith.Defined
+	if index.Width() > stride.Width() {
+		index, outcome = arith.Cast(op.Trunc, wraps, index, arith.Kind{Width: index.Width()}, arith.Kind{Width: stride.Width()})
+	}
+	product, scaled := arith.Binary(op.Mul, wraps, index.SExt(stride.Width()), stride)
+	return product, max(outcome, scaled)
+}
+
+// staysInside reports whether p and p+offset are within their object, or just past its end.
+func (t *thread) staysInside(p Scalar, space types.AddrSpace, offset int64) bool {
+	o, start := t.locate(p, space)
+	return o.size == unbounded || 0 <= min(start, start+offset) && max(start, start+offset) <= o.size
+}

@@ -1,0 +1,104 @@
+package interp
+
+import (
+	"github.com/llir/llvm/ir/types"
+
+	"github.com/llopt/llopt/pkg/arith"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/target"
+)
+
+// maxLeaves bounds the scalars of one value, and the bits of one scalar.
+const maxLeaves = 1 << 14
+
+// shape is a type, flattened.
+type shape struct {
+	typ    types.Type
+	leaves []leaf
+	// size is the number of bytes that an access touches.
+	size int64
+	// packed marks a vector whose lanes do not start on bytes.
+	packed bool
+	// unsupported marks a type that has no values here, such as a scalable vector.
+	unsupported bool
+}
+
+// leaf is one scalar of a shape.
+type leaf struct {
+	arith.Kind
+	offset  int64
+	pointer bool
+	space   types.AddrSpace
+}
+
+func (l leaf) bytes() int64 { return int64(l.Width+7) / 8 }
+
+// scalar returns the first leaf, which for a vector stands for all.
+func (s *shape) scalar() leaf { return s.leaves[0] }
+
+// shapes makes one shape for each type.
+type shapes struct {
+	layout *target.Layout
+	byType map[types.Type]*shape
+}
+
+func newShapes(layout *target.Layout) shapes { return shapes{layout, map[types.Type]*shape{}} }
+
+func (c shapes) of(t types.Type) *shape {
+	s := c.byType[t]
+	if s == nil {
+		s = &shape{typ: t, packed: irx.Lanes(t) > 0 && irx.ScalarBits(t)%8 != 0}
+		if c.flatten(s, t, 0); c.layout.IsSized(t) {
+			s.size = c.layout.StoreSize(t)
+		}
+		if n := len(s.leaves); n > 0 && !s.packed {
+			s.size = max(s.size, s.leaves[n-1].offset+s.leaves[n-1].bytes())
+		}
+		c.byType[t] = s
+	}
+	return s
+}
+
+func (c shapes) flatten(s *shape, t types.Type, offset int64) {
+	repeat := func(elem types.Type, n uint64, stride int64) {
+		s.unsupported = s.unsupported || n > maxLeaves || len(s.leaves) > maxLeaves
+		for i := int64(0); i < int64(n) && !s.unsupported; i++ {
+			c.flatten(s, elem, offset+i*stride)
+		}
+	}
+	switch t := t.(type) {
+	case *types.IntType, *types.FloatType:
+		kind, _ := irx.KindOf(t)
+		kind.Width = irx.ScalarBits(t)
+		s.leaves, s.unsupported = append(s.leaves, leaf{Kind: kind, offset: offset}), s.unsupported || kind.Width > maxLeaves
+	case *types.PointerType:
+		s.leaves = append(s.leaves, leaf{arith.Kind{Width: c.layout.PointerBits(t.AddrSpace)}, offset, true, t.AddrSpace})
+	case *irx.TargetType: // a handle, such as an image
+		s.leaves = append(s.leaves, leaf{Kind: arith.Kind{Width: c.layout.PointerBits(0)}, offset: offset})
+	case *types.VectorType:
+		s.unsupported = s.unsupported || t.Scalable || t != s.typ && irx.ScalarBits(t)%8 != 0
+		repeat(t.ElemType, t.Len, c.layout.Bits(t.ElemType)/8)
+	case *types.ArrayType:
+		repeat(t.ElemType, t.Len, c.layout.AllocSize(t.ElemType))
+	case *types.StructType:
+		for i, field := range t.Fields {
+			c.flatten(s, field, offset+c.layout.FieldOffset(t, i))
+		}
+	}
+}
+
+// leafIndex returns where the member that some indices select starts among the leaves of t.
+func (c shapes) leafIndex(t types.Type, indices []uint64) (n int) {
+	for _, index := range indices {
+		member, _ := irx.Member(t, index)
+		if structure, ok := t.(*types.StructType); ok {
+			for _, field := range structure.Fields[:index] {
+				n += len(c.of(field).leaves)
+			}
+		} else {
+			n += int(index) * len(c.of(member).leaves)
+		}
+		t = member
+	}
+	return n
+}

@@ -1,0 +1,120 @@
+// Package check asks whether one version of a function refines another, by
+// running both on the same made-up inputs. It is testing and not proof: a
+// difference is real, while agreement covers only the inputs that were tried.
+package check
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/llir/llvm/ir"
+	"github.com/pkg/errors"
+
+	"github.com/llopt/llopt/internal/interp"
+	"github.com/llopt/llopt/internal/parallel"
+	"github.com/llopt/llopt/pkg/target"
+)
+
+// Options say what a rewrite may assume, and how hard to look. The zero value is exact.
+type Options struct {
+	// Relaxed allows the liberties of the flag -relaxed.
+	Relaxed bool
+	// WholeProgram says that only kernels are called from outside.
+	WholeProgram bool
+	// Seed selects the inputs.
+	Seed uint64
+	// Steps is roughly how many instructions to run for each function. 0 means 120,000.
+	Steps int64
+	// Jobs limits the goroutines. 0 means one for each processor.
+	Jobs int
+	// Progress, if not nil, is called as each function is done, from any goroutine.
+	Progress func(done, total int)
+}
+
+// Modules compares each function of after with its namesake in before. Both
+// must be valid, and come from package irtext or have been through irx.Adopt.
+func Modules(ctx context.Context, before, after *ir.Module, options Options) (*Report, error) {
+	c, err := New(before, options)
+	if err != nil {
+		return nil, err
+	}
+	t, err := target.Of(after, "")
+	if err != nil {
+		return nil, err
+	}
+	next := interp.Snapshot(after, t, options.Jobs)
+	for _, f := range c.program.Funcs {
+		if next.Func(f.Name) == nil && !f.Internal {
+			c.report.Results = append(c.report.Results, Result{Function: f.Name, Verdict: Inconclusive, Reason: "its body is gone"})
+		}
+	}
+	return &c.report, c.advance(ctx, Step{Interprocedural: true}, next, next.Funcs)
+}
+
+// Checker follows a module through the steps that change it.
+type Checker struct {
+	options Options
+	module  *ir.Module
+	program *interp.Program
+	report  Report
+}
+
+// New remembers the present state of a valid module.
+func New(m *ir.Module, options Options) (*Checker, error) {
+	t, err := target.Of(m, "")
+	if err != nil {
+		return nil, err
+	}
+	return &Checker{options: options, module: m, program: interp.Snapshot(m, t, options.Jobs)}, nil
+}
+
+// Step describes a change to the module, which must still be valid.
+type Step struct {
+	// Pass is the name to report.
+	Pass string
+	// Changed lists the functions that are new or differ.
+	Changed []*ir.Func
+	// Interprocedural says that the change may rely on what all callers of a function do.
+	Interprocedural bool
+}
+
+// Check compares the changed functions with what they were before the step, and
+// adds the results to the report. Its only error is that of the context.
+func (c *Checker) Check(ctx context.Context, step Step) error {
+	next := c.program.Update(c.module, step.Changed, c.options.Jobs)
+	var changed []*interp.Func
+	for _, raw := range step.Changed {
+		if f := next.Func(raw.Ident()); f != nil {
+			changed = append(changed, f)
+		}
+	}
+	return c.advance(ctx, step, next, changed)
+}
+
+// Report returns the results so far.
+func (c *Checker) Report() *Report { return &c.report }
+
+func (c *Checker) advance(ctx context.Context, step Step, next *interp.Program, changed []*interp.Func) error {
+	p := &pair{
+		Options: c.options, interprocedural: step.Interprocedural, before: c.program, after: next,
+		callers: map[string][]*interp.Func{}, direct: map[*interp.Func]func() *evidence{},
+	}
+	for _, f := range next.Funcs {
+		p.direct[f] = sync.OnceValue(func() *evidence { return p.test(ctx, f) })
+		for _, callee := range slices.Compact(slices.Sorted(slices.Values(f.Callees))) {
+			p.callers[callee] = append(p.callers[callee], f)
+		}
+	}
+	results := make([]Result, len(changed))
+	var done atomic.Int64
+	parallel.For(c.options.Jobs, len(changed), func(_, i int) {
+		results[i] = p.judge(changed[i])
+		if results[i].Pass = step.Pass; c.options.Progress != nil {
+			c.options.Progress(int(done.Add(1)), len(changed))
+		}
+	})
+	c.program, c.report.Results = next, append(c.report.Results, results...)
+	return errors.WithStack(ctx.Err())
+}

@@ -1,0 +1,88 @@
+package llopt
+
+import (
+	"slices"
+
+	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/value"
+
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/target"
+)
+
+// Census counts the code that the entries of a module reach by direct calls.
+// The entries are its kernels, or all its functions if it has none.
+type Census struct {
+	Total Counts
+	// Entries has the counts of each entry with all that it calls, in order.
+	Entries []Counts
+}
+
+// Counts measures some code.
+type Counts struct {
+	// Name is the entry's, with its @. It is empty in a total.
+	Name string
+	// Accesses counts loads, stores and atomics, and Generic those of them that go through a generic pointer.
+	Instructions, Accesses, Generic int
+}
+
+type surveyed struct {
+	Counts
+	callees []*ir.Func
+}
+
+func takeCensus(m *ir.Module, t *target.Target) (census Census) {
+	bodies := slices.DeleteFunc(slices.Clone(m.Funcs), func(f *ir.Func) bool { return len(f.Blocks) == 0 })
+	own := map[*ir.Func]surveyed{}
+	for _, f := range bodies {
+		own[f] = survey(f, t)
+	}
+	reachedFrom := func(roots ...*ir.Func) (sum Counts) {
+		seen := map[*ir.Func]bool{}
+		for queue := slices.Clone(roots); len(queue) > 0; queue = queue[1:] {
+			if f := own[queue[0]]; !seen[queue[0]] {
+				sum = Counts{"", sum.Instructions + f.Instructions, sum.Accesses + f.Accesses, sum.Generic + f.Generic}
+				seen[queue[0]], queue = true, append(queue, f.callees...)
+			}
+		}
+		return sum
+	}
+	if slices.ContainsFunc(bodies, t.IsKernel) {
+		bodies = slices.DeleteFunc(bodies, func(f *ir.Func) bool { return !t.IsKernel(f) })
+	}
+	census.Total = reachedFrom(bodies...)
+	for _, f := range bodies {
+		counts := reachedFrom(f)
+		counts.Name = f.Ident()
+		census.Entries = append(census.Entries, counts)
+	}
+	return census
+}
+
+func survey(f *ir.Func, t *target.Target) (s surveyed) {
+	access := func(address value.Value) {
+		if s.Accesses++; t.Family.MemoryOf(address.Type()) == target.Generic {
+			s.Generic++
+		}
+	}
+	var view irx.View
+	for _, b := range f.Blocks {
+		for inst := range irx.Insts(b) {
+			if irx.IsDebug(inst) {
+				continue
+			}
+			s.Instructions++
+			if site, ok := irx.SiteOf(inst); ok && site.Direct() != nil && len(site.Direct().Blocks) > 0 {
+				s.callees = append(s.callees, site.Direct())
+			}
+			switch view.Decode(inst); view.Op {
+			case op.Load, op.CmpXchg, op.AtomicRMW:
+				access(view.Operand(0))
+			case op.Store:
+				access(view.Operand(1))
+			}
+		}
+	}
+	return s
+}
