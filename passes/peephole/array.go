@@ -16,31 +16,33 @@ import (
 	"github.com/llopt/llopt/pkg/target/known"
 )
 
-var shrinkArray = &pass.Rule{
+var shrinkArray = explaining(&pass.Rule{
 	Name:     "shrink-array",
 	Identity: "alloca [N x T] => alloca [last - first + 1 x T]",
 	When: "An array of scalars is only loaded and stored by whole elements, stored at constant indices, and loaded at indices " +
 		"whose range is known. Lifetime markers go. Unlike IGC, llopt checks the type of each access and corrects its alignment.",
 	Relaxed: "Assumes that a load at a variable index reads an element that was stored.",
 	On:      on(op.Alloca),
-	Apply: func(c *pass.Context, alloca *edit.Inst) bool {
-		array, ok := alloca.ElemType().(*types.ArrayType)
-		if !ok || alloca.NumOperands() > 0 || array.Len > math.MaxInt32 || irx.IsAggregate(array.ElemType) || types.IsVector(array.ElemType) {
-			return false
-		}
-		used := arrayUse{array: array, relaxed: c.Relaxed, first: int(array.Len), last: -1}
-		for use := range alloca.Uses() {
-			if !used.add(use.User()) {
-				return false
+}, func(c *pass.Context, rule *pass.Rule, alloca *edit.Inst) bool {
+	array, ok := alloca.ElemType().(*types.ArrayType)
+	if !ok || alloca.NumOperands() > 0 || array.Len > math.MaxInt32 || irx.IsAggregate(array.ElemType) || types.IsVector(array.ElemType) {
+		return false
+	}
+	used := arrayUse{array: array, relaxed: c.Relaxed, first: int(array.Len), last: -1}
+	for use := range alloca.Uses() {
+		if !used.add(use.User()) {
+			if c.WantsMissed() {
+				c.Missed(rule, alloca, "%s may reach any part of the array", pass.Describe(use.User()))
 			}
-		}
-		if count := used.last - used.first + 1; !used.isStored || count == int(array.Len) {
 			return false
 		}
-		used.shrink(c, alloca)
-		return true
-	},
-}
+	}
+	if count := used.last - used.first + 1; !used.isStored || count == int(array.Len) {
+		return false
+	}
+	used.shrink(c, alloca)
+	return true
+})
 
 // arrayUse gathers what is done with an array on the stack.
 type arrayUse struct {

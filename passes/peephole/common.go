@@ -26,6 +26,12 @@ const (
 
 func on(codes ...op.Code) []op.Code { return codes }
 
+// explaining gives a rule an Apply that is handed the rule, as Context.Missed needs it.
+func explaining(rule *pass.Rule, apply func(*pass.Context, *pass.Rule, *edit.Inst) bool) *pass.Rule {
+	rule.Apply = func(c *pass.Context, i *edit.Inst) bool { return apply(c, rule, i) }
+	return rule
+}
+
 // canTame reports whether tame can make a value fit for a rewrite. harmless says that it is already.
 func canTame(c *pass.Context, harmless bool) bool {
 	return harmless || c.Relaxed || c.Target.AllowsFreeze()

@@ -65,7 +65,7 @@ var castLanes = &pass.Rule{
 	},
 }
 
-var selectLane = &pass.Rule{
+var selectLane = explaining(&pass.Rule{
 	Name:     "select-lane",
 	Identity: "v[x * C + D] => x == 1 ? v[C + D] : x == 0 ? v[D] : undef",
 	When: "The lanes are i32 or float, and with n lanes that can be meant, 2 * (n - 1) is below the regkey " +
@@ -74,26 +74,32 @@ var selectLane = &pass.Rule{
 		"x is never undef, or else it is frozen. The extractelement is left for dce.",
 	Relaxed: ignoresUndef,
 	On:      on(op.ExtractElement),
-	Apply: func(c *pass.Context, read *edit.Inst) bool {
-		vector, t := read.Operand(0), read.Type()
-		if irx.IsConstant(read.Operand(1)) || read.NumUses() == 0 || !irx.IsInt(t, 32) && !irx.Equal(t, types.Float) {
-			return false
-		}
-		index := scaledIndexOf(read.Operand(1))
-		choices, harmless := index.choices(irx.Lanes(vector.Type())), bits.IsNeverUndef(index.x)
-		if len(choices) == 0 || 2*(len(choices)-1) >= c.Regkeys.Int(target.SplitIndirectEEtoSelThreshold) || !canTame(c, harmless) {
-			return false
-		}
-		b := edit.After(read)
-		x, result := tame(c, b, index.x, harmless), edit.Value(irx.Undef(t))
-		for _, choice := range choices {
-			isMeant := b.Compare(op.EQ, x, irx.FromBits(x.Type(), choice.x))
-			result = b.Select(isMeant, b.ExtractElement(vector, irx.I32(choice.lane)), result)
-		}
-		read.ReplaceUses(result)
-		return true
-	},
-}
+}, func(c *pass.Context, rule *pass.Rule, read *edit.Inst) bool {
+	vector, t := read.Operand(0), read.Type()
+	if irx.IsConstant(read.Operand(1)) || read.NumUses() == 0 || !irx.IsInt(t, 32) && !irx.Equal(t, types.Float) {
+		return false
+	}
+	index := scaledIndexOf(read.Operand(1))
+	choices, harmless := index.choices(irx.Lanes(vector.Type())), bits.IsNeverUndef(index.x)
+	switch {
+	case len(choices) == 0:
+		return false
+	case 2*(len(choices)-1) >= c.Regkeys.Int(target.SplitIndirectEEtoSelThreshold):
+		c.Missed(rule, read, "the index can name %d lanes, too many for the regkey %s", len(choices), target.SplitIndirectEEtoSelThreshold)
+		return false
+	case !canTame(c, harmless):
+		c.Missed(rule, read, "the index may be undef, and SPIR-V tools take no freeze; -platform or -relaxed would allow it")
+		return false
+	}
+	b := edit.After(read)
+	x, result := tame(c, b, index.x, harmless), edit.Value(irx.Undef(t))
+	for _, choice := range choices {
+		isMeant := b.Compare(op.EQ, x, irx.FromBits(x.Type(), choice.x))
+		result = b.Select(isMeant, b.ExtractElement(vector, irx.I32(choice.lane)), result)
+	}
+	read.ReplaceUses(result)
+	return true
+})
 
 // scaledIndex is x*scale + offset. The flags are those of the two operations.
 type scaledIndex struct {

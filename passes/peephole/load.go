@@ -13,46 +13,46 @@ import (
 
 var chosenIndex = match.Select(match.X, match.Int(match.C), match.Int(match.D))
 
-var loadBothElements = &pass.Rule{
+var loadBothElements = explaining(&pass.Rule{
 	Name:     "load-both-elements",
 	Identity: "load a[c ? C : D] => c ? load a[C] : load a[D]",
 	When: "The load is simple and its other indices are constant. Both elements lie inside an alloca and are aligned. " +
 		"With constant indices only, the array can then live in registers.",
 	Relaxed: "Takes any private pointer, and so may load outside its object.",
 	On:      on(op.Load),
-	Apply: func(c *pass.Context, load *edit.Inst) bool {
-		gep := edit.As(load.Address(), op.GEP)
-		if gep == nil || !load.IsSimple() {
+}, func(c *pass.Context, rule *pass.Rule, load *edit.Inst) bool {
+	gep := edit.As(load.Address(), op.GEP)
+	if gep == nil || !load.IsSimple() {
+		return false
+	}
+	position := soleVariableIndex(gep)
+	if position == 0 {
+		return false
+	}
+	m, ok := match.Of(gep.Operand(position), chosenIndex)
+	if !ok {
+		return false
+	}
+	var arms [2][]edit.Value
+	for n, index := range []edit.Value{m[match.C], m[match.D]} {
+		arms[n] = gep.OperandList(1, gep.NumOperands())
+		arms[n][position-1] = index
+		if !fitsAlloca(load, gep, arms[n]) && (!c.Relaxed || c.Target.Family.MemoryOf(gep.Type()) != target.Private) {
+			c.Missed(rule, load, "the element at index %s is not known to lie, aligned, inside an alloca", index.Ident())
 			return false
 		}
-		position := soleVariableIndex(gep)
-		if position == 0 {
-			return false
-		}
-		m, ok := match.Of(gep.Operand(position), chosenIndex)
-		if !ok {
-			return false
-		}
-		var arms [2][]edit.Value
-		for n, index := range []edit.Value{m[match.C], m[match.D]} {
-			arms[n] = gep.OperandList(1, gep.NumOperands())
-			arms[n][position-1] = index
-			if !fitsAlloca(load, gep, arms[n]) && (!c.Relaxed || c.Target.Family.MemoryOf(gep.Type()) != target.Private) {
-				return false
-			}
-		}
-		var loads [2]*edit.Inst
-		b := edit.Before(load)
-		for n, indices := range arms {
-			element := edit.Before(gep).Named(gep.Name()).GEP(gep.ElemType(), gep.Operand(0), indices...)
-			loads[n] = b.Copy(load, func(edit.Value) edit.Value { return element })
-			loads[n].DropAssumptions()
-		}
-		load.Replace(b.Named(load.Name()).Select(m[match.X], loads[0], loads[1]))
-		edit.EraseIfDead(gep)
-		return true
-	},
-}
+	}
+	var loads [2]*edit.Inst
+	b := edit.Before(load)
+	for n, indices := range arms {
+		element := edit.Before(gep).Named(gep.Name()).GEP(gep.ElemType(), gep.Operand(0), indices...)
+		loads[n] = b.Copy(load, func(edit.Value) edit.Value { return element })
+		loads[n].DropAssumptions()
+	}
+	load.Replace(b.Named(load.Name()).Select(m[match.X], loads[0], loads[1]))
+	edit.EraseIfDead(gep)
+	return true
+})
 
 // soleVariableIndex returns which operand of a getelementptr is the only index that is not a number, or 0.
 func soleVariableIndex(gep *edit.Inst) (position int) {
