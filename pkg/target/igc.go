@@ -39,6 +39,26 @@ func (igc *IGC) Skips(f *ir.Func) bool {
 	return igc.Functions != nil && !listed
 }
 
+// ListCopy gives a new copy of a function the entry that the original has in
+// !igc.functions, and returns it, to be numbered, or nil. No other goroutine
+// may be reading the Target.
+func (igc *IGC) ListCopy(m *ir.Module, original, clone *ir.Func) *metadata.Tuple {
+	info, listed := igc.Functions[original]
+	if !listed {
+		return nil
+	}
+	igc.Functions[clone], igc.perFunction[clone] = info, igc.perFunction[original]
+	list := m.NamedMetadataDefs["igc.functions"]
+	for _, node := range list.Nodes {
+		if entry := Setting(irx.Items(node)); entry.function() == original && len(entry) > 1 {
+			copied := irx.Tuple(clone, entry[1])
+			list.Nodes = append(list.Nodes, copied)
+			return copied
+		}
+	}
+	return nil
+}
+
 // FuncSettings returns the entry of f in ModuleMD.FuncMD.
 func (igc *IGC) FuncSettings(f *ir.Func) Setting { return igc.perFunction[f] }
 

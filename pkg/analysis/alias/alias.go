@@ -78,14 +78,14 @@ func (a *Analysis) Overlap(x, y *Location) bool {
 	if distance, ok := x.Distance(y.Address); ok {
 		return !sized || distance < x.Size && -y.Size < distance
 	}
-	if x.object != y.object {
-		if a.target.Family.Disjoint(a.home(x), a.home(y)) || x.object.excludes(y.object) || y.object.excludes(x.object) {
-			return false
-		}
-	} else if sized && x.Base == y.Base {
-		if distance, modulus := x.Residue(y.Address); x.Size <= distance && distance+y.Size <= modulus {
-			return false
-		}
+	if distance, modulus := x.Residue(y.Address); sized && x.Size <= distance && distance+y.Size <= modulus {
+		return false
+	}
+	if x.object != y.object && (x.object.excludes(y.object) || y.object.excludes(x.object)) {
+		return false
+	}
+	if (x.object != y.object || x.Base == nil) && a.target.Family.Disjoint(a.home(x), a.home(y)) {
+		return false
 	}
 	return !a.taggedApart(x.tags, y.tags)
 }

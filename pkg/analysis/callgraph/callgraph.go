@@ -1,0 +1,133 @@
+// Package callgraph finds who calls whom in a module.
+package callgraph
+
+import (
+	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/constant"
+	"github.com/llir/llvm/ir/enum"
+
+	"github.com/llopt/llopt/internal/parallel"
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/target"
+)
+
+// Graph describes the functions that have a body, as they were when it was made.
+type Graph struct {
+	// Nodes are in the order of the module.
+	Nodes []*Node
+
+	byFunc map[*ir.Func]*Node
+}
+
+// Node is a function with a body.
+type Node struct {
+	*edit.Func
+	// Calls are its direct calls of functions with a body, and Callers the direct calls of it.
+	Calls, Callers []*edit.Inst
+	// AddressTaken says that something other than a direct call or metadata refers to it.
+	AddressTaken bool
+
+	mentions []*ir.Func
+}
+
+// Of returns the call graph of m.
+func Of(m *edit.Module) *Graph {
+	funcs := m.Funcs()
+	g := &Graph{Nodes: make([]*Node, len(funcs)), byFunc: make(map[*ir.Func]*Node, len(funcs))}
+	for n, f := range funcs {
+		g.Nodes[n] = &Node{Func: f, AddressTaken: f.HasAttr("referenced-indirectly")}
+		g.byFunc[f.IR] = g.Nodes[n]
+	}
+	parallel.For(m.Jobs(), len(funcs), func(_, n int) { g.scan(g.Nodes[n]) })
+	var mentions []*ir.Func
+	for root := range irx.Roots(m.IR) {
+		mentions = appendFuncs(mentions, root)
+	}
+	for _, node := range g.Nodes {
+		mentions = append(mentions, node.mentions...)
+		for _, call := range node.Calls {
+			g.Callee(call).Callers = append(g.Callee(call).Callers, call)
+		}
+	}
+	for _, f := range mentions {
+		if node := g.byFunc[f]; node != nil {
+			node.AddressTaken = true
+		}
+	}
+	return g
+}
+
+func (g *Graph) scan(node *Node) {
+	for i := range node.Insts() {
+		operands := i.NumOperands()
+		if callee := i.Direct(); callee != nil {
+			if operands--; g.byFunc[callee] != nil {
+				node.Calls = append(node.Calls, i)
+			}
+		}
+		for n := range operands {
+			switch operand := i.Operand(n).(type) {
+			case *edit.Inst, *edit.Param, *constant.Int:
+			case constant.Constant:
+				node.mentions = appendFuncs(node.mentions, operand)
+			}
+		}
+	}
+}
+
+func appendFuncs(funcs []*ir.Func, c constant.Constant) []*ir.Func {
+	irx.Contains(c, func(part constant.Constant) bool {
+		if f, ok := part.(*ir.Func); ok {
+			funcs = append(funcs, f)
+		}
+		return false
+	})
+	return funcs
+}
+
+// Node returns the node of a function, or nil for a declaration or nil.
+func (g *Graph) Node(f *ir.Func) *Node { return g.byFunc[f] }
+
+// Callee returns the node that an instruction calls directly, or nil.
+func (g *Graph) Callee(call *edit.Inst) *Node { return g.byFunc[call.Direct()] }
+
+// PostOrder lists the nodes with callees ahead of their callers, as far as recursion allows.
+func (g *Graph) PostOrder() []*Node {
+	type visit struct {
+		node *Node
+		next int
+	}
+	order, seen := make([]*Node, 0, len(g.Nodes)), make(map[*Node]bool, len(g.Nodes))
+	var stack []visit
+	push := func(node *Node) {
+		if node != nil && !seen[node] {
+			seen[node], stack = true, append(stack, visit{node: node})
+		}
+	}
+	for _, root := range g.Nodes {
+		for push(root); len(stack) > 0; {
+			if top := &stack[len(stack)-1]; top.next < len(top.node.Calls) {
+				top.next++
+				push(g.Callee(top.node.Calls[top.next-1]))
+			} else {
+				order, stack = append(order, top.node), stack[:len(stack)-1]
+			}
+		}
+	}
+	return order
+}
+
+// HasUnseenCallers reports whether calls other than Callers may reach the
+// function. In a whole program only kernels are called from outside.
+func (n *Node) HasUnseenCallers(wholeProgram bool) bool {
+	local := n.IR.Linkage == enum.LinkageInternal || n.IR.Linkage == enum.LinkagePrivate
+	// IGC's metadata may call any function an entry, so there it takes having no callers too.
+	kernel := target.HasKernelConvention(n.IR) || n.Module.Target.IsKernel(n.IR) && len(n.Callers) == 0
+	return n.AddressTaken || kernel || !local && !wholeProgram
+}
+
+// IsReplaceable reports whether the linker may put a different body in place of this one.
+func (n *Node) IsReplaceable() bool {
+	return n.IR.Linkage == enum.LinkageWeak || n.IR.Linkage == enum.LinkageLinkOnce
+}
