@@ -93,7 +93,7 @@ func Named(symbol string) *Func {
 		}
 		return nil
 	}
-	if !strings.HasPrefix(symbol, "llvm.") && !strings.HasPrefix(symbol, "__builtin_IB_") {
+	if !strings.HasPrefix(symbol, "llvm.") && !strings.HasPrefix(symbol, "__") {
 		return nil
 	}
 	for table[symbol] == nil {

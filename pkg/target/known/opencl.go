@@ -1,5 +1,7 @@
 package known
 
+import "strings"
+
 // OpenCL's work-item functions and barriers.
 var (
 	GlobalID          = workItem("get_global_id", "i i32", Varying)
@@ -26,3 +28,36 @@ const fence = Reads | Writes | Synchronizes | Convergent | Traps
 func workItem(name, signature string, uniformity Uniformity) *Func {
 	return define(name, signature, Func{Uniformity: uniformity})
 }
+
+// The questions which memory a generic pointer points into, as clang and as IGC
+// spell them. The answer is the pointer in that space, or null.
+var (
+	ToGlobal    = lanewise("__to_global", "p p", nil)
+	ToLocal     = lanewise("__to_local", "p p", nil)
+	ToPrivate   = lanewise("__to_private", "p p", nil)
+	IBToLocal   = lanewise("__builtin_IB_to_local", "p p", nil)
+	IBToPrivate = lanewise("__builtin_IB_to_private", "p p", nil)
+)
+
+// IsSpaceQuery reports whether f is to_local or its like. f may be nil.
+func (f *Func) IsSpaceQuery() bool {
+	return f == ToGlobal || f == ToLocal || f == ToPrivate || f == IBToLocal || f == IBToPrivate
+}
+
+// ibCopyPrefix starts the names of IGC's copies to and from private memory,
+// which take a destination, a source, a size and an alignment.
+const ibCopyPrefix = "__builtin_IB_memcpy_"
+
+func init() {
+	for _, memory := range []string{"private", "global", "constant", "local", "generic"} {
+		for _, direction := range []string{memory + "_to_private", "private_to_" + memory} {
+			define(ibCopyPrefix+direction, "void p p i i", Func{Effects: args | Traps})
+		}
+	}
+}
+
+// IBCopy returns IGC's copy between two kinds of memory, by OpenCL's names for them, or nil.
+func IBCopy(from, to string) *Func { return table[ibCopyPrefix+from+"_to_"+to] }
+
+// IsIBCopy reports whether f is one of those. f may be nil.
+func (f *Func) IsIBCopy() bool { return f != nil && strings.HasPrefix(f.Name, ibCopyPrefix) }
