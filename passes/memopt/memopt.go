@@ -1,7 +1,81 @@
-// Package memopt merges loads and stores.
+// Package memopt replaces accesses to neighbouring bytes by fewer, wider ones.
 package memopt
 
-import "github.com/llopt/llopt/pkg/pass"
+import (
+	"slices"
+
+	"github.com/llopt/llopt/pkg/analysis/alias"
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/pass"
+	"github.com/llopt/llopt/pkg/target"
+)
 
 // Passes lists the passes of the family.
-func Passes() []*pass.Pass { return []*pass.Pass{} }
+func Passes() []*pass.Pass { return []*pass.Pass{MemOpt} }
+
+// MemOpt is the pass igc-memopt.
+var MemOpt = &pass.Pass{
+	Name: "igc-memopt",
+	Doc: "Merges the loads, and the stores, of neighbouring bytes in a block into vector accesses, looking MemOptWindowSize " +
+		"instructions ahead. The widths are IGC's for SPIR, and those that LLVM uses for AMD and NVIDIA. Beyond IGC it finds the " +
+		"partition with the fewest accesses, mixes 32-bit and 64-bit elements, and removes repeated loads and overwritten stores. " +
+		"Unlike IGC it never assumes that an index does not wrap, moves nothing over a call that may not return, and compares " +
+		"64-bit addresses without rewriting them first.",
+	Rules: []*pass.Rule{repeatedLoad, forwardedStore, overwrittenStore, mergeLoads, mergeStores, redundantBlockRead, narrowIndex},
+	Func:  optimize,
+}
+
+// optimizer is the state for one function.
+type optimizer struct {
+	c       *pass.Context
+	f       *edit.Func
+	aliases *alias.Analysis
+	window  int
+	widths  widths
+	// blocks has the references of each block that has been listed, by ID.
+	blocks []listing
+	// orphans are operands of erased accesses, which may now be dead.
+	orphans []edit.Value
+
+	group []*reference // scratch, as is plan
+	plan  []piece
+}
+
+func optimize(c *pass.Context, f *edit.Func) {
+	if c.Target.IGC.Skips(f.IR) || !f.MayHave(op.Load) && !f.MayHave(op.Store) && !c.RemoveRedundantBlockReads {
+		return
+	}
+	o := &optimizer{
+		c: c, f: f, aliases: alias.New(f), window: c.Regkeys.Int(target.MemOptWindowSize),
+		widths: widthsFor(c, f), blocks: make([]listing, f.NumBlocks()),
+	}
+	// Every address is read before any load that it depends on is replaced.
+	o.list()
+	for b := range f.Blocks() {
+		references := o.blocks[b.ID()].references
+		if c.RemoveRedundantBlockReads && c.Allows(redundantBlockRead) {
+			o.removeBlockReads(references)
+		}
+		// Loads rise to the first of their group. Seen backwards, stores do the same.
+		o.merge(references, op.Load)
+		slices.Reverse(references)
+		o.merge(references, op.Store)
+	}
+	edit.EraseIfDead(o.orphans...)
+	c.Visit(f)
+}
+
+func (o *optimizer) erase(r *reference, replacement edit.Value) {
+	for _, operand := range r.inst.Operands() {
+		if def, ok := operand.(*edit.Inst); ok && def.NumUses() == 1 {
+			o.orphans = append(o.orphans, def)
+		}
+	}
+	if replacement != nil {
+		r.inst.Replace(replacement)
+	} else {
+		r.inst.Erase()
+	}
+	r.access, r.effects = op.Invalid, 0
+}

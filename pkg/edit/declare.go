@@ -12,10 +12,11 @@ import (
 
 // IsDeclare reports whether i is the debug record that gives a variable's address.
 func (i *Inst) IsDeclare() bool {
-	if record, ok := i.raw.(*irx.DebugRecord); ok {
-		return record.Kind == "dbg_declare"
+	if !i.debug {
+		return false
 	}
-	return i.debug && i.raw.(*ir.InstCall).Callee.(*ir.Func).GlobalName == "llvm.dbg.declare"
+	kind, _ := i.debugFields()
+	return kind == "declare"
 }
 
 // Assigned builds the debug record that says that the variable of a declare now

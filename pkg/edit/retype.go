@@ -33,10 +33,11 @@ func (f *Func) resign(result types.Type) {
 }
 
 // SetCallee makes a call call another function, and gives it that function's
-// type of result. The caller sees to the arguments and the users.
+// convention and type of result. The caller sees to the arguments and the users.
 func (i *Inst) SetCallee(callee *ir.Func) {
 	i.SetOperand(len(i.operands)-1, callee)
 	i.SetType(callee.Sig.RetType)
+	*i.Site().CallingConv = callee.CallingConv
 }
 
 // DropArgAttrs removes the named attributes from argument n of a call.

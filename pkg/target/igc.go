@@ -1,6 +1,8 @@
 package target
 
 import (
+	"slices"
+
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/constant"
 	"github.com/llir/llvm/ir/metadata"
@@ -57,6 +59,22 @@ func (igc *IGC) ListCopy(m *ir.Module, original, clone *ir.Func) *metadata.Tuple
 		}
 	}
 	return nil
+}
+
+// Relist moves the entries of some functions to the end of !igc.functions, in
+// the given order, as IGC does with the functions whose type it changes.
+func Relist(m *ir.Module, funcs []*ir.Func) {
+	list := m.NamedMetadataDefs["igc.functions"]
+	if list == nil {
+		return
+	}
+	rank := make(map[*ir.Func]int, len(funcs))
+	for n, f := range funcs {
+		rank[f] = n + 1
+	}
+	slices.SortStableFunc(list.Nodes, func(a, b metadata.Node) int {
+		return rank[Setting(irx.Items(a)).function()] - rank[Setting(irx.Items(b)).function()]
+	})
 }
 
 // FuncSettings returns the entry of f in ModuleMD.FuncMD.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/llir/llvm/ir/metadata"
+	"github.com/llir/llvm/ir/types"
 
 	"github.com/llopt/llopt/pkg/irx"
 )
@@ -90,4 +91,28 @@ func passesThrough(path []member, start member, accessed metadata.Field) bool {
 	return slices.ContainsFunc(path, func(m member) bool {
 		return sameNode(m.typ, start.typ) && (m.typ != start.typ || m.offset == start.offset || sameNode(start.typ, accessed))
 	})
+}
+
+// CommonTag returns the TBAA tag for one access that does the work of two, or nil.
+func CommonTag(x, y metadata.MDNode) metadata.MDNode {
+	if x == y {
+		return x
+	}
+	if pathOf(x) == nil || pathOf(y) == nil {
+		return nil
+	}
+	scalarTag := func(t metadata.Field) *metadata.Tuple { return irx.Tuple(t, t, irx.Int(types.I64, 0)) }
+	ancestors := pathOf(scalarTag(irx.Items(y)[1]))
+	for _, common := range pathOf(scalarTag(irx.Items(x)[1])) {
+		if !slices.Contains(ancestors, common) || item(common.typ, 1) == nil { // the root is no type
+			continue
+		}
+		for _, tag := range []metadata.MDNode{x, y} {
+			if irx.Items(tag)[0] == common.typ && len(irx.Items(tag)) == 3 {
+				return tag
+			}
+		}
+		return scalarTag(common.typ)
+	}
+	return nil
 }

@@ -121,10 +121,9 @@ func (g *Graph) PostOrder() []*Node {
 // HasUnseenCallers reports whether calls other than Callers may reach the
 // function. In a whole program only kernels are called from outside.
 func (n *Node) HasUnseenCallers(wholeProgram bool) bool {
-	local := n.IR.Linkage == enum.LinkageInternal || n.IR.Linkage == enum.LinkagePrivate
 	// IGC's metadata may call any function an entry, so there it takes having no callers too.
 	kernel := target.HasKernelConvention(n.IR) || n.Module.Target.IsKernel(n.IR) && len(n.Callers) == 0
-	return n.AddressTaken || kernel || !local && !wholeProgram
+	return n.AddressTaken || kernel || !n.IsInternal() && !wholeProgram
 }
 
 // IsReplaceable reports whether the linker may put a different body in place of this one.

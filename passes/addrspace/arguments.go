@@ -1,0 +1,65 @@
+package addrspace
+
+import (
+	"slices"
+
+	"github.com/llir/llvm/ir"
+
+	"github.com/llopt/llopt/pkg/analysis/callgraph"
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/pass"
+	"github.com/llopt/llopt/pkg/target"
+)
+
+// LowerArguments is the pass igc-lower-gp-arg.
+var LowerArguments = &pass.Pass{
+	Name: "igc-lower-gp-arg",
+	Doc: "Gives a generic parameter the address space that every caller casts its argument from, callers first, and resolves the " +
+		"function's body. Unlike IGC it keeps the attributes of calls, and leaves alone byval parameters, functions whose address " +
+		"is taken and, without -whole-program, those that other modules can call.",
+	Rules:  []*pass.Rule{narrowParameter},
+	Module: lowerArguments,
+}
+
+var narrowParameter = &pass.Rule{
+	Name:     "narrow-parameter",
+	Identity: "f(generic p) at every call => f(p)",
+	When:     "All calls of f are known and direct, and each passes a cast from the same space, or null.",
+}
+
+func lowerArguments(c *pass.Context, m *edit.Module) {
+	s := spaces{c.Target.Family}
+	var retyped []*ir.Func
+	for _, node := range slices.Backward(callgraph.Of(m).PostOrder()) {
+		edits := node.Edits()
+		for n, p := range node.Params {
+			var passed origin
+			if p.NumUses() > 0 && s.takesAnySpace(p) {
+				for _, call := range node.Callers {
+					passed |= s.evident(call.Operand(n))
+				}
+			}
+			space, ok := s.named(passed)
+			if ok && (node.Edits() != edits || mayRetype(c, narrowParameter, node)) && c.BeginIn(narrowParameter, node.Func) {
+				s.narrowParam(node.Func, p, space)
+			}
+		}
+		if node.Edits() != edits {
+			for _, call := range node.Callers {
+				s.redirect(call, node.Func)
+			}
+			resolveQuietly(node.Func)
+			retyped = append(retyped, node.IR)
+		}
+	}
+	target.Relist(m.IR, retyped)
+}
+
+// mayRetype reports whether a function that has callers can change its type, and otherwise says why not.
+func mayRetype(c *pass.Context, rule *pass.Rule, node *callgraph.Node) bool {
+	why := fixedInPlace(node, c.WholeProgram)
+	if why != "" {
+		c.Missed(rule, node.Callers[0], "%s keeps its type: %s", node.IR.Ident(), why)
+	}
+	return why == ""
+}

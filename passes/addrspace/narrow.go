@@ -1,0 +1,172 @@
+package addrspace
+
+import (
+	"slices"
+
+	"github.com/llir/llvm/ir/constant"
+	"github.com/llir/llvm/ir/types"
+
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/pass"
+)
+
+// narrower moves the pointers of one function to the spaces that were inferred for them.
+type narrower struct {
+	*inference
+	f *edit.Func
+	// moves has, by ID, the instructions that change their type.
+	moves []bool
+}
+
+// narrow decides everything first, while the function is still well typed, and
+// then retypes the pointers in place. Users that cannot follow get one cast back.
+func narrow(f *edit.Func, begin func(*pass.Rule, *edit.Inst) bool) {
+	n := narrower{infer(f), f, make([]bool, f.NumValues())}
+	var pointers, casts, users []*edit.Inst
+	for i := range f.Insts() {
+		switch {
+		case i.Op() == op.AddrSpaceCast && n.isGeneric(i.Type()):
+			casts = append(casts, i)
+		case n.isNamed(n.origins[i.ID()]):
+			pointers, n.moves[i.ID()] = append(pointers, i), true
+		case n.ruleFor(i) != nil:
+			users = append(users, i)
+		}
+	}
+	if len(pointers) > 0 && !begin(narrowPointers, pointers[0]) {
+		return
+	}
+	var rewrites []func()
+	follows := make([]bool, f.NumValues())
+	for _, user := range users {
+		if rule := n.ruleFor(user); begin(rule, user) {
+			follows[user.ID()], rewrites = true, append(rewrites, n.rewriteOf(rule, user))
+		}
+	}
+	var left []*edit.Use
+	for _, pointer := range pointers {
+		for use := range pointer.Uses() {
+			if user := use.User(); !n.moves[user.ID()] && (!follows[user.ID()] || !n.follows(use)) {
+				left = append(left, use)
+			}
+		}
+	}
+
+	n.retype(pointers)
+	n.castBack(left)
+	for _, rewrite := range rewrites {
+		rewrite()
+	}
+	for _, cast := range slices.Backward(casts) {
+		if cast.NumUses() == 0 && begin(unusedCast, cast) {
+			eraseCast(cast)
+		}
+	}
+}
+
+func (n *narrower) retype(pointers []*edit.Inst) {
+	for _, i := range pointers {
+		space, _ := n.named(n.origins[i.ID()])
+		if generic, _ := irx.Space(i.Type()); i.Op() == op.GEP && !i.Flags().Has(op.InBounds) &&
+			n.f.Module.Target.IndexBits(space) != n.f.Module.Target.IndexBits(generic) {
+			i.SetFlags(0) // they were promises about wider arithmetic
+		}
+		i.SetType(irx.WithSpace(i.Type(), space))
+	}
+	for _, i := range pointers {
+		space, _ := irx.Space(i.Type())
+		for k, operand := range i.Operands() {
+			if types.IsPointer(operand.Type()) {
+				n.move(i.Use(k), space)
+			}
+		}
+	}
+}
+
+// castBack gives uses, grouped by value, the generic pointer that they had.
+func (n *narrower) castBack(uses []*edit.Use) {
+	var pointer, generic edit.Value
+	for _, use := range uses {
+		if use.Value() != pointer {
+			pointer = use.Value()
+			generic = n.toGeneric(edit.After(pointer.(*edit.Inst)), pointer)
+		}
+		use.Set(generic)
+	}
+}
+
+// move replaces a pointer operand by the same pointer in a space that it is known to lie in.
+func (n *narrower) move(use *edit.Use, space types.AddrSpace) {
+	v := use.Value()
+	if own, _ := irx.Space(v.Type()); own == space {
+		return
+	}
+	builder := edit.Before(use.User())
+	if use.User().IsPhi() && !irx.IsConstant(v) {
+		builder = edit.AfterDef(n.f, v)
+	}
+	narrowed := inSpace(builder, v, space)
+	if use.User().IsPhi() { // edges from one block must agree
+		use.User().ReplaceOperand(v, narrowed)
+	} else {
+		use.Set(narrowed)
+	}
+}
+
+// inSpace returns a generic pointer as one of the space that it is known to lie
+// in. It undoes a cast from there, and otherwise builds a cast with b.
+func inSpace(b *edit.Builder, v edit.Value, space types.AddrSpace) edit.Value {
+	t := irx.WithSpace(v.Type(), space)
+	if c, ok := v.(constant.Constant); ok {
+		return constantInSpace(c, t)
+	}
+	cast := edit.As(v, op.AddrSpaceCast)
+	if cast == nil || !irx.CanCast(op.BitCast, cast.Operand(0).Type(), t) {
+		return b.Cast(op.AddrSpaceCast, v, t)
+	}
+	if !irx.Equal(cast.Operand(0).Type(), t) { // a typed pointer may change its element as well
+		cast.SetOperand(0, edit.Before(cast).BitCast(cast.Operand(0), t))
+	}
+	describeSource(cast)
+	return cast.Operand(0)
+}
+
+func constantInSpace(c constant.Constant, t types.Type) constant.Constant {
+	space, _ := irx.Space(t)
+	e, isExpr := irx.ExprOf(c)
+	switch {
+	case irx.IsPoison(c):
+		return irx.Poison(t)
+	case irx.IsUndef(c):
+		return irx.Undef(t)
+	case !isExpr:
+		return irx.Zero(t)
+	case e.Op != op.AddrSpaceCast:
+		e.Operands = slices.Clone(e.Operands)
+		e.Operands[0] = constantInSpace(e.Operands[0], irx.WithSpace(e.Operands[0].Type(), space))
+	case irx.Equal(e.Operands[0].Type(), t):
+		return e.Operands[0]
+	default:
+		e.Op = op.BitCast
+	}
+	e.Typ = t
+	return e.Constant()
+}
+
+func (s spaces) toGeneric(b *edit.Builder, pointer edit.Value) edit.Value {
+	return b.Cast(op.AddrSpaceCast, pointer, irx.WithSpace(pointer.Type(), s.generic()))
+}
+
+// describeSource makes the debug records of a cast describe its operand.
+func describeSource(cast *edit.Inst) {
+	for _, record := range cast.DebugUsers() {
+		record.ReplaceOperand(cast, cast.Operand(0))
+	}
+}
+
+func eraseCast(cast *edit.Inst) {
+	describeSource(cast)
+	cast.Erase()
+}

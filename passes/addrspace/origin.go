@@ -1,0 +1,112 @@
+package addrspace
+
+import (
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/llir/llvm/ir/types"
+
+	"github.com/llopt/llopt/pkg/analysis/address"
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/target"
+)
+
+// origin is the set of things that a generic pointer may be: a bit for each
+// target.Memory, and two for constants. The empty set means "nothing so far".
+type origin uint8
+
+const (
+	anywhere  = origin(1) << target.Generic
+	null      = anywhere << 1
+	undefined = null << 1
+)
+
+func in(memory target.Memory) origin { return 1 << memory }
+
+func (o origin) String() string {
+	var words []string
+	for memory := target.Private; memory < target.Generic; memory++ {
+		if o&in(memory) != 0 {
+			words = append(words, memory.String())
+		}
+	}
+	if o&null != 0 {
+		words = append(words, "null")
+	}
+	return strings.Join(words, " or ")
+}
+
+// spaces answers questions about the pointers of one target.
+type spaces struct{ target.Family }
+
+func spacesOf(f *edit.Func) spaces { return spaces{f.Module.Target.Family} }
+
+func (s spaces) generic() types.AddrSpace {
+	space, _ := s.Space(target.Generic)
+	return space
+}
+
+// isGeneric reports whether t is a scalar generic pointer.
+func (s spaces) isGeneric(t types.Type) bool {
+	pointer, ok := t.(*types.PointerType)
+	return ok && s.Memory(pointer.AddrSpace) == target.Generic
+}
+
+// named returns the one address space that can hold all pointers of an origin.
+func (s spaces) named(o origin) (types.AddrSpace, bool) {
+	memories := o &^ (null | undefined)
+	if memories == anywhere || bits.OnesCount8(uint8(memories)) != 1 {
+		return 0, false
+	}
+	space, _ := s.Space(target.Memory(bits.TrailingZeros8(uint8(memories))))
+	return space, o&null == 0 || s.KeepsNull(space)
+}
+
+// mayHoldPointer reports whether a value of type t may be or contain a pointer.
+func mayHoldPointer(t types.Type) bool {
+	switch t := t.(type) {
+	case *types.StructType:
+		return slices.ContainsFunc(t.Fields, mayHoldPointer)
+	case *types.ArrayType:
+		return mayHoldPointer(t.ElemType)
+	}
+	return types.IsPointer(irx.Scalar(t))
+}
+
+// evident returns the origin of a generic pointer that is a constant or a cast,
+// and anywhere for all others.
+func (s spaces) evident(v edit.Value) origin {
+	if _, isDef := v.(edit.Def); isDef && edit.As(v, op.AddrSpaceCast) == nil {
+		return anywhere
+	}
+	switch source := address.Source(v); {
+	case irx.IsUndef(v):
+		return undefined
+	case irx.IsZero(v):
+		return null
+	case source == nil || s.MemoryOf(source.Type()) == target.Unknown:
+		return anywhere
+	case !s.isGeneric(source.Type()):
+		return in(s.MemoryOf(source.Type()))
+	case irx.IsZero(source): // an offset from null is a mere number
+		return anywhere
+	default:
+		return s.evident(source)
+	}
+}
+
+// spaceBound lists the attributes that a pointer loses when it moves to a space.
+func (s spaces) spaceBound(space types.AddrSpace) []string {
+	if s.KeepsNull(space) {
+		return []string{"returned"}
+	}
+	return []string{"returned", "nonnull", "dereferenceable_or_null"}
+}
+
+func (s spaces) isNamed(o origin) bool {
+	_, ok := s.named(o)
+	return ok
+}

@@ -1,0 +1,71 @@
+package addrspace
+
+import (
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/pass"
+	"github.com/llopt/llopt/pkg/target"
+)
+
+// Resolve is the pass igc-gas-resolve.
+var Resolve = &pass.Pass{
+	Name: "igc-gas-resolve",
+	Doc: "Follows each cast to the generic address space through a function, and lets the users of the pointer work in the space " +
+		"that it came from. A remark says why each remaining access is generic. Beyond IGC it solves any web of phis and selects, " +
+		"reads constant casts, narrows atomics, and knows AMD's and NVIDIA's spaces, where null is not the same in all of them.",
+	Rules: []*pass.Rule{hostPointer, narrowPointers, narrowAccess, narrowCompare, narrowCall, roundTrip, spaceQuery, unusedCast},
+	Func:  resolveFunc,
+}
+
+var (
+	narrowPointers = &pass.Rule{
+		Name:     "narrow-pointers",
+		Identity: "gep (generic p), i => generic (gep p, i), and so for bitcast, select and phi",
+		When:     "All that flows into it comes from one space, or is undef, or is a null that this space shares with the generic one.",
+	}
+	narrowAccess = &pass.Rule{
+		Name:     "narrow-access",
+		Identity: "load (generic p) => load p, and so for store, atomicrmw and cmpxchg",
+		When:     "The space has such an access: constant memory has no stores, and neither it nor private memory has atomics.",
+	}
+	narrowCompare = &pass.Rule{
+		Name:     "narrow-compare",
+		Identity: "icmp (generic p), (generic q) => icmp p, q",
+		When:     "Both come from one space, and the comparison is not signed.",
+	}
+	narrowCall = &pass.Rule{
+		Name:     "narrow-call",
+		Identity: "memcpy(generic p, q, n) => memcpy(p, q, n)",
+		When:     "The callee is memcpy, memmove, memset, a lifetime marker or one of IGC's __builtin_IB_memcpy functions.",
+	}
+	roundTrip = &pass.Rule{
+		Name:     "round-trip",
+		Identity: "addrspacecast (generic p) to the space of p => p",
+	}
+	spaceQuery = &pass.Rule{
+		Name:     "space-query",
+		Identity: "to_local(generic p) => p or null, and so for to_private and to_global",
+		When:     "The space of p is known, and is not the constant one.",
+	}
+	unusedCast = &pass.Rule{
+		Name:     "unused-cast",
+		Identity: "unused generic p => nothing",
+	}
+)
+
+func resolveFunc(c *pass.Context, f *edit.Func) {
+	if c.Target.Family == target.CPU {
+		return
+	}
+	markHostPointers(c, f)
+	narrow(f, c.Begin)
+	if c.WantsMissed() {
+		explain(c, f)
+	}
+}
+
+// resolveQuietly narrows the pointers of f as part of a rewrite that has begun.
+func resolveQuietly(f *edit.Func) {
+	if !f.HasAttr("optnone") {
+		narrow(f, func(*pass.Rule, *edit.Inst) bool { return true })
+	}
+}

@@ -1,0 +1,60 @@
+package addrspace
+
+import (
+	"github.com/llir/llvm/ir"
+
+	"github.com/llopt/llopt/pkg/analysis/callgraph"
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/pass"
+	"github.com/llopt/llopt/pkg/target"
+)
+
+// PropagateResults is the pass igc-gas-ret-value-propagator.
+var PropagateResults = &pass.Pass{
+	Name: "igc-gas-ret-value-propagator",
+	Doc: "Gives a generic result the address space that every return casts it from, callees first, and resolves the callers. " +
+		"Unlike IGC it leaves alone functions whose address is taken and, without -whole-program, those that other modules can call.",
+	Rules:  []*pass.Rule{narrowReturn},
+	Module: propagateResults,
+}
+
+var narrowReturn = &pass.Rule{
+	Name:     "narrow-result",
+	Identity: "ret (generic p) at every return => ret p",
+	When:     "All calls of the function are known and direct, and each return gives a cast from the same space, or null.",
+}
+
+func propagateResults(c *pass.Context, m *edit.Module) {
+	s, graph := spaces{c.Target.Family}, callgraph.Of(m)
+	stale := map[*edit.Func]bool{} // resolved once, however many of their callees change
+	refresh := func(f *edit.Func) {
+		if stale[f] {
+			delete(stale, f)
+			resolveQuietly(f)
+		}
+	}
+	var retyped []*ir.Func
+	for _, node := range graph.PostOrder() {
+		if refresh(node.Func); len(node.Callers) == 0 || !s.isGeneric(node.IR.Sig.RetType) {
+			continue
+		}
+		var returned origin
+		for _, ret := range node.Find(op.Ret) {
+			returned |= s.evident(ret.Operand(0))
+		}
+		if space, ok := s.named(returned); ok && mayRetype(c, narrowReturn, node) && c.BeginIn(narrowReturn, node.Func) {
+			s.narrowResult(node.Func, space)
+			retyped = append(retyped, node.IR)
+			for _, call := range node.Callers {
+				call.SetName("")
+				s.redirect(call, node.Func)
+				stale[call.Func()] = true
+			}
+		}
+	}
+	for _, node := range graph.Nodes {
+		refresh(node.Func)
+	}
+	target.Relist(m.IR, retyped)
+}

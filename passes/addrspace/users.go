@@ -1,0 +1,137 @@
+package addrspace
+
+import (
+	"github.com/llir/llvm/ir/types"
+
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/pass"
+	"github.com/llopt/llopt/pkg/target"
+	"github.com/llopt/llopt/pkg/target/known"
+)
+
+// ruleFor returns the rule by which i can do without a generic pointer, or nil.
+func (s *inference) ruleFor(i *edit.Inst) *pass.Rule {
+	var rule *pass.Rule
+	switch i.Op() {
+	case op.Load, op.Store, op.AtomicRMW, op.CmpXchg:
+		if s.follows(i.AddressUse()) {
+			return narrowAccess
+		}
+		return nil
+	case op.ICmp:
+		rule = narrowCompare
+	case op.AddrSpaceCast:
+		rule = roundTrip
+	case op.Call:
+		if row := i.KnownAndFitting(); row.IsSpaceQuery() {
+			rule = spaceQuery
+		} else if row.IsTransfer() || row.IsLifetime() || row.IsIBCopy() {
+			rule = narrowCall
+		}
+	}
+	for n := 0; rule != nil && n < i.NumOperands(); n++ {
+		if s.follows(i.Use(n)) {
+			return rule
+		}
+	}
+	return nil
+}
+
+func (s *inference) follows(use *edit.Use) bool {
+	_, ok := s.spaceFor(use)
+	return ok
+}
+
+// spaceFor returns the space that an operand can move to, in a user that has a rule.
+func (s *inference) spaceFor(use *edit.Use) (types.AddrSpace, bool) {
+	user := use.User()
+	if user.Op() == op.ICmp {
+		space, ok := s.named(s.originOf(user.Operand(0)) | s.originOf(user.Operand(1)))
+		return space, ok && !user.Pred().IsSigned() && !user.Flags().Has(op.SameSign)
+	}
+	space, ok := s.named(s.originOf(use.Value()))
+	if !ok {
+		return 0, false
+	}
+	switch memory := s.Memory(space); user.Op() {
+	case op.AddrSpaceCast:
+		return space, s.MemoryOf(user.Type()) == memory
+	case op.Call:
+		return space, s.callTakes(use, memory)
+	case op.Load, op.Store, op.AtomicRMW, op.CmpXchg:
+		if user.IsAtomic() {
+			return space, use == user.AddressUse() && (memory == target.Global || memory == target.Local)
+		}
+		return space, use == user.AddressUse() && (memory != target.Constant || user.Op() == op.Load)
+	}
+	return 0, false
+}
+
+func (s spaces) callTakes(use *edit.Use, memory target.Memory) bool {
+	call := use.User()
+	switch row := call.Known(); {
+	case use.Index() >= call.NumArgs():
+		return false
+	case row.IsSpaceQuery():
+		answer, _ := irx.Space(call.Type())
+		return memory != target.Constant && (s.Memory(answer) == memory || s.KeepsNull(answer))
+	case row.IsIBCopy():
+		return s.MemoryOf(call.Operand(1-use.Index()).Type()) == target.Private
+	}
+	return memory != target.Constant || use.Index() == 1
+}
+
+// rewriteOf returns the edit that carries out a rule once the pointers are retyped.
+func (n *narrower) rewriteOf(rule *pass.Rule, user *edit.Inst) func() {
+	type move struct {
+		use   *edit.Use
+		space types.AddrSpace
+	}
+	var moves []move
+	for k := range user.NumOperands() {
+		if space, ok := n.spaceFor(user.Use(k)); ok {
+			moves = append(moves, move{user.Use(k), space})
+		}
+	}
+	row := user.Known()
+	return func() {
+		if rule == spaceQuery && n.Memory(moves[0].space) != n.MemoryOf(user.Type()) {
+			user.Replace(irx.Zero(user.Type()))
+			return
+		}
+		for _, m := range moves {
+			if n.move(m.use, m.space); rule == narrowCall {
+				user.DropArgAttrs(m.use.Index(), n.spaceBound(m.space)...)
+			}
+		}
+		switch rule {
+		case roundTrip, spaceQuery:
+			user.Replace(edit.Before(user).BitCast(user.Operand(0), user.Type()))
+		case narrowCall:
+			n.redeclare(user, row)
+		}
+	}
+}
+
+// redeclare points a call at the sibling of a known function that suits its new arguments.
+func (s spaces) redeclare(call *edit.Inst, row *known.Func) {
+	sig := &types.FuncType{RetType: call.Type()}
+	for _, arg := range call.Args() {
+		sig.Params = append(sig.Params, arg.Type())
+	}
+	var overloads []types.Type
+	switch {
+	case row.IsIBCopy():
+		row = known.IBCopy(s.MemoryOf(sig.Params[1]).String(), s.MemoryOf(sig.Params[0]).String())
+	case row.IsLifetime():
+		overloads = sig.Params[len(sig.Params)-1:]
+	case types.IsPointer(sig.Params[1]):
+		overloads = sig.Params[:3]
+	default:
+		overloads = []types.Type{sig.Params[0], sig.Params[2]}
+	}
+	callee := call.Func().Module.Declare(row.Symbol(overloads...), sig, row.Attributes()...)
+	call.SetCallee(callee)
+}

@@ -1,0 +1,128 @@
+package memopt
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/llir/llvm/ir/types"
+
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/pass"
+)
+
+var (
+	repeatedLoad = &pass.Rule{
+		Name:     "repeated-load",
+		Identity: "x = load p; load p => x, or the lanes of x that are asked for",
+		When:     "Nothing between them may write there, and the only way to the second leads through the first without a join.",
+	}
+	forwardedStore = &pass.Rule{
+		Name:     "forwarded-store",
+		Identity: "store x, p; load p => x, or the lanes of x that are asked for",
+		When:     "As for repeated-load.",
+	}
+	overwrittenStore = &pass.Rule{
+		Name:     "overwritten-store",
+		Identity: "store x, p; store y, p => store y, p",
+		When:     "Both are in one block, and nothing between them may read there or fail to return.",
+	}
+)
+
+// removeRedundant looks back from the last of the references that a block has so far.
+func (o *optimizer) removeRedundant(b *edit.Block, references []reference) {
+	last, earlier := &references[len(references)-1], references[:len(references)-1]
+	switch last.access {
+	case op.Load:
+		o.forward(last, b, earlier)
+	case op.Store:
+		o.overwrite(last, earlier)
+	}
+}
+
+// history yields the references ahead of one, latest first, as far back as the
+// window and a chain of sole predecessors go.
+func (o *optimizer) history(from *reference, b *edit.Block, earlier []reference) iter.Seq[*reference] {
+	return func(yield func(*reference) bool) {
+		for first := int(from.position) - o.window; ; {
+			for n := len(earlier) - 1; n >= 0; n-- {
+				if int(earlier[n].position) < first || !yield(&earlier[n]) {
+					return
+				}
+			}
+			if b = b.SolePred(); b == nil || first > 0 || o.blocks[b.ID()].length == 0 {
+				return
+			}
+			earlier, first = o.blocks[b.ID()].references, first+int(o.blocks[b.ID()].length)
+		}
+	}
+}
+
+func (o *optimizer) forward(load *reference, b *edit.Block, earlier []reference) {
+	var source *reference
+	for r := range o.history(load, b, earlier) {
+		if r.covers(load) && r.access != op.Invalid {
+			source = r
+			break
+		}
+	}
+	if source == nil || !supplies(source, load) {
+		return
+	}
+	for r := range o.history(load, b, earlier) {
+		if r == source {
+			break
+		} else if o.clobbers(r, load) {
+			return
+		}
+	}
+	rule, v := repeatedLoad, edit.Value(source.inst)
+	if source.access == op.Store {
+		rule, v = forwardedStore, source.inst.Operand(0)
+	}
+	if !o.c.Begin(rule, load.inst) {
+		return
+	}
+	if source.access == op.Load && source.inst.Attachment("noundef") == nil {
+		for _, poisoning := range []string{"range", "nonnull", "align", "nofpclass"} {
+			if source.inst.Attachment(poisoning) != load.inst.Attachment(poisoning) {
+				source.inst.SetAttachment(poisoning, nil)
+			}
+		}
+	}
+	builder := edit.Before(load.inst)
+	if lane := int64(source.lane); source.Size > load.Size {
+		v = takeLanes(builder, v, int((load.Offset-source.Offset)/lane), int(load.Size/lane))
+	}
+	o.erase(load, builder.BitCast(v, load.inst.Type()))
+}
+
+// supplies reports whether the value of a load is whole lanes of an access that covers it.
+func supplies(source, load *reference) bool {
+	from, to := source.inst.ElemType(), load.inst.Type()
+	if irx.Equal(from, to) {
+		return true
+	}
+	if source.lane == 0 || load.lane == 0 || (types.IsPointer(irx.Scalar(from)) || types.IsPointer(irx.Scalar(to))) && !irx.Equal(irx.Scalar(from), to) {
+		return false
+	}
+	// One poison byte spoils a whole lane, so narrow lanes cannot come from a load of wide ones.
+	lane := int64(source.lane)
+	return (source.access == op.Store || source.lane <= load.lane) && (load.Offset-source.Offset)%lane == 0 && load.Size%lane == 0
+}
+
+func (o *optimizer) overwrite(store *reference, earlier []reference) {
+	for n := len(earlier) - 1; n >= 0 && int(store.position-earlier[n].position) <= o.window; n-- {
+		old := &earlier[n]
+		if !store.covers(old) || old.access != op.Store {
+			continue
+		}
+		if slices.ContainsFunc(earlier[n+1:], func(r reference) bool { return r.access != op.Store && o.obstructs(&r, old) }) {
+			return
+		}
+		if !irx.IsAggregate(store.inst.ElemType()) && o.c.Begin(overwrittenStore, old.inst) {
+			o.erase(old, nil)
+		}
+	}
+}

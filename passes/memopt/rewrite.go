@@ -1,0 +1,185 @@
+package memopt
+
+import (
+	"slices"
+
+	"github.com/llir/llvm/ir/constant"
+	"github.com/llir/llvm/ir/types"
+
+	"github.com/llopt/llopt/pkg/analysis/alias"
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+)
+
+// rewriteLoads replaces loads, in order of address, by one at the place of their leader.
+func (o *optimizer) rewriteLoads(leader *reference, members []*reference, s shape) *edit.Inst {
+	b, t := edit.Before(leader.inst), vectorFor(members, s)
+	lowest, address := members[0], leader.inst.Address()
+	if back := (lowest.Offset - leader.Offset) / s.lane; back != 0 { // its own address may come too late
+		var flags op.Flags
+		if gep := edit.As(lowest.inst.Address(), op.GEP); gep != nil && lowest.Base != nil {
+			flags = gep.Flags() & (op.InBounds | op.NUSW)
+		}
+		unit := t.ElemType
+		if o.c.Target.AllocSize(unit) != s.lane {
+			unit, back = types.I8, back*s.lane
+		}
+		address = b.BitCast(address, irx.PointerTo(unit, address.Type()))
+		address = b.With(flags).GEP(unit, address, irx.Int(types.I64, back))
+	}
+	wide := b.Load(t, address, s.align)
+	combineMetadata(wide, members, s)
+	values := make([]edit.Value, len(members))
+	for n, r := range members {
+		lanes := takeLanes(b.At(r.inst), wide, int((r.Offset-lowest.Offset)/s.lane), int(r.Size/s.lane))
+		values[n] = o.reinterpret(b, lanes, r.inst.Type())
+	}
+	for n, r := range members {
+		o.erase(r, values[n])
+	}
+	return wide
+}
+
+// rewriteStores replaces stores, in order of address, by one at the place of their leader.
+func (o *optimizer) rewriteStores(leader *reference, members []*reference, s shape) *edit.Inst {
+	b, t := edit.Before(leader.inst), vectorFor(members, s)
+	v := reshuffled(b, members, t)
+	if v == nil {
+		v = o.packed(b, members, s, t)
+	}
+	wide := b.Store(v, members[0].inst.Address(), s.align)
+	combineMetadata(wide, members, s)
+	for _, r := range members {
+		o.erase(r, nil)
+	}
+	return wide
+}
+
+// vectorFor takes the element type from the earliest access that has elements of the right size.
+func vectorFor(members []*reference, s shape) *types.VectorType {
+	var earliest *reference
+	for _, r := range members {
+		if !sameKind(r.inst.ElemType(), members[0].inst.ElemType()) {
+			return irx.VectorType(s.lanes(), irx.IntType(8*int(s.lane)))
+		}
+		if int64(r.lane) == s.lane && (earliest == nil || r.position < earliest.position) {
+			earliest = r
+		}
+	}
+	return irx.VectorType(s.lanes(), irx.Scalar(earliest.inst.ElemType()))
+}
+
+// takeLanes returns a run of lanes of a vector, as a scalar if it is just one.
+func takeLanes(b *edit.Builder, vector edit.Value, first, count int) edit.Value {
+	switch count {
+	case 1:
+		return b.ExtractElement(vector, irx.I32(first))
+	case irx.Lanes(vector.Type()):
+		return vector
+	}
+	mask := make([]int, count)
+	for n := range mask {
+		mask[n] = first + n
+	}
+	return b.Shuffle(vector, nil, mask)
+}
+
+// reinterpret gives the bits of v another type of the same size.
+func (o *optimizer) reinterpret(b *edit.Builder, v edit.Value, to types.Type) edit.Value {
+	asInteger := func(t types.Type) types.Type {
+		return irx.WithScalar(t, irx.IntType(int(o.c.Target.Bits(irx.Scalar(t)))))
+	}
+	switch {
+	case sameKind(v.Type(), to):
+		return b.BitCast(v, to)
+	case types.IsPointer(irx.Scalar(to)):
+		return b.Cast(op.IntToPtr, b.BitCast(v, asInteger(to)), to)
+	}
+	return b.BitCast(b.Cast(op.PtrToInt, v, asInteger(v.Type())), to)
+}
+
+// reshuffled returns the stored vector if all its lanes were taken out of one other vector, and otherwise nil.
+func reshuffled(b *edit.Builder, members []*reference, t *types.VectorType) edit.Value {
+	var source edit.Value
+	mask, inOrder := make([]int, len(members)), true
+	for n, r := range members {
+		extract := edit.As(r.inst.Operand(0), op.ExtractElement)
+		if extract == nil || !irx.Equal(extract.Type(), t.ElemType) || n > 0 && extract.Operand(0) != source {
+			return nil
+		}
+		source = extract.Operand(0)
+		lane, ok := irx.IndexOf(extract.Operand(1), irx.Lanes(source.Type()))
+		if !ok {
+			return nil
+		}
+		mask[n], inOrder = lane, inOrder && lane == n
+	}
+	if inOrder && irx.Equal(source.Type(), t) {
+		return source
+	}
+	return b.Shuffle(source, nil, mask)
+}
+
+// packed builds the stored vector, starting from the lanes that are constant.
+func (o *optimizer) packed(b *edit.Builder, members []*reference, s shape, t *types.VectorType) edit.Value {
+	laneOf := func(r *reference) int { return int((r.Offset - members[0].Offset) / s.lane) }
+	constants, vector := slices.Repeat([]constant.Constant{irx.Undef(t.ElemType)}, s.lanes()), edit.Value(irx.Undef(t))
+	rest := slices.DeleteFunc(slices.Clone(members), func(r *reference) bool {
+		c, ok := r.inst.Operand(0).(constant.Constant)
+		if ok = ok && irx.Equal(c.Type(), t.ElemType); ok {
+			constants[laneOf(r)] = c
+		}
+		return ok
+	})
+	if len(rest) < len(members) {
+		vector = irx.Aggregate(t, constants)
+	}
+	for n, r := range rest {
+		first, count := laneOf(r), int(r.Size/s.lane)
+		if count == 1 {
+			vector = b.InsertElement(vector, o.reinterpret(b, r.inst.Operand(0), t.ElemType), irx.I32(first))
+			continue
+		}
+		widen, blend := make([]int, s.lanes()), make([]int, s.lanes())
+		for lane := range widen {
+			if widen[lane], blend[lane] = -1, lane; first <= lane && lane < first+count {
+				widen[lane], blend[lane] = lane-first, s.lanes()+lane
+			}
+		}
+		part := b.Shuffle(o.reinterpret(b, r.inst.Operand(0), irx.VectorType(count, t.ElemType)), nil, widen)
+		if n > 0 || len(rest) < len(members) {
+			part = b.Shuffle(vector, part, blend)
+		}
+		vector = part
+	}
+	return vector
+}
+
+// combineMetadata gives a merged access what is true of all its members.
+func combineMetadata(wide *edit.Inst, members []*reference, s shape) {
+	for _, r := range members {
+		if hint := r.inst.Attachment("nontemporal"); hint != nil {
+			wide.SetAttachment("nontemporal", hint)
+		}
+	}
+	if s.gap > 0 { // nothing is known of those bytes
+		return
+	}
+	for _, attachment := range members[0].inst.Attachments() {
+		node := attachment.Node
+		switch attachment.Name {
+		case "tbaa":
+			for _, r := range members[1:] {
+				node = alias.CommonTag(node, r.inst.Attachment("tbaa"))
+			}
+		case "invariant.load", "alias.scope", "noalias", "llvm.access.group", "amdgpu.noclobber":
+			if slices.ContainsFunc(members, func(r *reference) bool { return r.inst.Attachment(attachment.Name) != node }) {
+				continue
+			}
+		default:
+			continue
+		}
+		wide.SetAttachment(attachment.Name, node)
+	}
+}
