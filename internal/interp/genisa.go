@@ -35,8 +35,10 @@ func genISABuiltin(row *known.Func) builtin {
 
 func (f *frame) runtimeValue(i *inst) {
 	out, l := f.get(i.out), i.out.scalar()
-	slot := f.target.IGC.Module.Field("pushInfo", "inlineConstantBufferOffset").Int(-1)
-	if len(out) != 1 || f.decide(f.get(i.args[0])[0]).Int64() != int64(slot) || len(f.target.IGC.ICB) == 0 {
+	holdsBuffer := func(setting string) bool {
+		return f.decide(f.get(i.args[0])[0]).Is(uint64(f.target.IGC.Module.Field("pushInfo", setting).Int(-1)))
+	}
+	if len(out) != 1 || len(f.target.IGC.ICB) == 0 || !holdsBuffer("inlineConstantBufferOffset") && !holdsBuffer("inlineConstantBufferGRFOffset") {
 		f.external(i.call, f.typed(i.args), Typed{out, i.out.shape})
 		return
 	}
@@ -65,10 +67,11 @@ func (f *frame) texel(coordinates, offsets []operand) int64 {
 	var row uint64
 	var column int64
 	for n, o := range coordinates {
-		x := f.decide(f.get(o)[0]).Int64()
+		coordinate := f.decide(f.get(o)[0])
 		if n < len(offsets) {
-			x += f.decide(f.get(offsets[n])[0]).Int64()
+			coordinate = coordinate.Add(f.decide(f.get(offsets[n])[0]).SExt(coordinate.Width()))
 		}
+		x := coordinate.Int64()
 		if n == 0 {
 			column = x
 		} else if x != 0 {
