@@ -35,8 +35,10 @@ var clampIndex = &pass.Rule{
 	Name:     "clamp-index",
 	Identity: "load table[i] => load table[i >= N ? Z : i]",
 	When: "The table is an array of N i32 or float, at a constant offset from the address that IGC's metadata gives the buffer. " +
-		"Z is the index of a zero in it, from the same metadata. Only the last index changes; the first must be 0.",
-	On: []op.Code{op.GEP},
+		"Z is the index of a zero in it, from the same metadata. Only the last index changes; the first must be 0. " +
+		"The table is the whole buffer, so that no read outside it had a meaning.",
+	Relaxed: "Also takes a table that is part of the buffer, so that a read which strays into its neighbour gives zero.",
+	On:      []op.Code{op.GEP},
 	Apply: func(c *pass.Context, i *edit.Inst) bool {
 		buffer := icb{c.Target.IGC}
 		gep, table := tableOf(i)
@@ -45,6 +47,9 @@ var clampIndex = &pass.Rule{
 		}
 		at, index := placeOf(gep.Func(), gep.Operand(0)), gep.Operand(2)
 		if !at.isInRegister(buffer.addressRegister()) || !slices.ContainsFunc(gep.Users(), func(user *edit.Inst) bool { return user.Op() == op.Load }) {
+			return false
+		}
+		if isWhole := at.offset == 0 && c.Target.AllocSize(table) == int64(len(buffer.ICB)); !isWhole && !c.Relaxed {
 			return false
 		}
 		width := irx.ScalarBits(index.Type())
@@ -61,10 +66,10 @@ var clampIndex = &pass.Rule{
 
 var inlineTable = &pass.Rule{
 	Name:     "inline-table",
-	Identity: "load table[i] => i < N ? <the N words of the table>[i] : 0",
+	Identity: "load table[i] => i < N ? <the N words of the buffer>[i] : 0",
 	When: "The buffer is no larger than the regkey MaxImmConstantSizePushed. The load is a simple, aligned one of i32 or float, " +
 		"by a byte offset into the buffer's slot or by an index into an array of words whose own offset is constant.",
-	Relaxed: "Leaves out the compare, so that a read past the end gives poison.",
+	Relaxed: "Takes only the words of the one table and leaves out the compare, so that a read outside the table gives poison.",
 	On:      []op.Code{op.Load},
 	Rewrite: func(c *pass.Context, load *edit.Inst) edit.Value {
 		buffer, t := icb{c.Target.IGC}, load.Type()
@@ -72,17 +77,23 @@ var inlineTable = &pass.Rule{
 			return nil
 		}
 		access, ok := buffer.accessOf(load)
-		if !ok {
+		if !ok || access.table%wordBytes != 0 || access.table < 0 || access.table >= int64(len(buffer.ICB)) {
 			return nil
 		}
-		words := buffer.table(load.Func(), t, access.table)
-		// A narrower index might be negative and still, read as unsigned, name a lane.
-		if words == nil || !c.Target.AllowsType(words.Type()) || irx.ScalarBits(access.index.Type()) < 16 {
+		first, size := int64(0), len(buffer.ICB)
+		if c.Relaxed {
+			first, size = access.table, buffer.ofTable("sizes", access.table, size-int(access.table))
+		}
+		words := buffer.words(load.Func(), t, first, size/wordBytes)
+		if words == nil || !c.Target.AllowsType(words.Type()) {
 			return nil
 		}
 		b, index := edit.Before(load), access.index
 		if access.inBytes {
 			index = b.BinaryInt(op.LShr, index, 2)
+		}
+		if skipped := (access.table - first) / wordBytes; skipped != 0 {
+			index = b.BinaryInt(op.Add, index, skipped)
 		}
 		word := b.ExtractElement(words, index)
 		if c.Relaxed {
@@ -111,13 +122,16 @@ func (b icb) accessOf(load *edit.Inst) (tableAccess, bool) {
 		return tableAccess{}, false
 	}
 	at := placeOf(gep.Func(), gep.Operand(0))
+	// A narrow index might be negative and still, read as unsigned, name a lane; a wide one is cut short.
+	if width := irx.ScalarBits(gep.Operand(2).Type()); width < 16 || width > layout.IndexBits(space) {
+		return tableAccess{}, false
+	}
 	return tableAccess{table: at.offset, index: gep.Operand(2)},
 		register < 0 && b.isInSlot(at) || at.isInRegister(register) && layout.Family.Memory(space) == target.Constant
 }
 
-// table returns the words of the table that starts at an offset as a vector, or nil.
-func (b icb) table(f *edit.Func, word types.Type, offset int64) constant.Constant {
-	count := b.ofTable("sizes", offset, len(b.ICB)-int(offset)) / wordBytes
+// words returns some words from an offset on as a vector, or nil.
+func (b icb) words(f *edit.Func, word types.Type, offset int64, count int) constant.Constant {
 	if count <= 0 || count > maxLanes {
 		return nil
 	}
