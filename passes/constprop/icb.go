@@ -57,8 +57,10 @@ func placeOf(f *edit.Func, pointer edit.Value) (at place) {
 }
 
 var (
-	runtimeValue = func(register match.Var) match.Pattern { return match.Call(known.RuntimeValue, match.Int(register)) }
-	inRegisters  = match.OneOf(runtimeValue(match.C), match.Call(known.PairToPtr, runtimeValue(match.C), runtimeValue(match.D)),
+	runtimeValue = func(register match.Var) match.Pattern {
+		return match.Call(known.RuntimeValue, match.Typed(types.I32, match.Int(register)))
+	}
+	inRegisters = match.OneOf(runtimeValue(match.C), match.Call(known.PairToPtr, runtimeValue(match.C), runtimeValue(match.D)),
 		match.InsertElement(match.InsertElement(match.Undef, runtimeValue(match.C), match.Zero), runtimeValue(match.D), match.One))
 )
 

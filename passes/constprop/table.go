@@ -35,7 +35,7 @@ var clampIndex = &pass.Rule{
 	Name:     "clamp-index",
 	Identity: "load table[i] => load table[i >= N ? Z : i]",
 	When: "The table is an array of N i32 or float, at a constant offset from the address that IGC's metadata gives the buffer. " +
-		"Z is the index of a zero in it, from the same metadata. Only the last index changes; the first must be 0. " +
+		"Z is the index of a zero in it, from the same metadata. The first index must be 0. Users of the address other than loads keep the old one. " +
 		"The table is the whole buffer, so that no read outside it had a meaning.",
 	Relaxed: "Also takes a table that is part of the buffer, so that a read which strays into its neighbour gives zero.",
 	On:      []op.Code{op.GEP},
@@ -46,7 +46,8 @@ var clampIndex = &pass.Rule{
 			return false
 		}
 		at, index := placeOf(gep.Func(), gep.Operand(0)), gep.Operand(2)
-		if !at.isInRegister(buffer.addressRegister()) || !slices.ContainsFunc(gep.Users(), func(user *edit.Inst) bool { return user.Op() == op.Load }) {
+		loads := slices.DeleteFunc(gep.Users(), func(user *edit.Inst) bool { return user.Op() != op.Load })
+		if len(loads) == 0 || !at.isInRegister(buffer.addressRegister()) {
 			return false
 		}
 		if isWhole := at.offset == 0 && c.Target.AllocSize(table) == int64(len(buffer.ICB)); !isWhole && !c.Relaxed {
@@ -59,7 +60,13 @@ var clampIndex = &pass.Rule{
 		}
 		b := edit.Before(gep)
 		isOutside := b.Compare(op.UGE, index, irx.FromBits(index.Type(), length))
-		gep.SetOperand(2, b.Select(isOutside, irx.FromBits(index.Type(), zero), index))
+		index = b.Select(isOutside, irx.FromBits(index.Type(), zero), index)
+		clamped := b.Copy(gep, nil)
+		clamped.SetOperand(2, index)
+		for _, load := range loads {
+			load.SetOperand(0, clamped)
+		}
+		edit.EraseIfDead(gep)
 		return true
 	},
 }

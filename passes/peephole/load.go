@@ -1,6 +1,8 @@
 package peephole
 
 import (
+	"github.com/llir/llvm/ir/types"
+
 	"github.com/llopt/llopt/pkg/analysis/address"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irx"
@@ -16,7 +18,7 @@ var chosenIndex = match.Select(match.X, match.Int(match.C), match.Int(match.D))
 var loadBothElements = explaining(&pass.Rule{
 	Name:     "load-both-elements",
 	Identity: "load a[c ? C : D] => c ? load a[C] : load a[D]",
-	When: "The load is simple and its other indices are constant. Both elements lie inside an alloca and are aligned. " +
+	When: "The load is simple and its other indices are constant. Both elements lie inside an alloca. " +
 		"With constant indices only, the array can then live in registers.",
 	Relaxed: "Takes any private pointer, and so may load outside its object.",
 	On:      on(op.Load),
@@ -34,11 +36,15 @@ var loadBothElements = explaining(&pass.Rule{
 		return false
 	}
 	var arms [2][]edit.Value
+	var offsets [2]int64
 	for n, index := range []edit.Value{m[match.C], m[match.D]} {
 		arms[n] = gep.OperandList(1, gep.NumOperands())
 		arms[n][position-1] = index
-		if !fitsAlloca(load, gep, arms[n]) && (!c.Relaxed || c.Target.Family.MemoryOf(gep.Type()) != target.Private) {
-			c.Missed(rule, load, "the element at index %s is not known to lie, aligned, inside an alloca", index.Ident())
+		if offsets[n], ok = address.OffsetOf(gep, arms[n]); !ok {
+			return false
+		}
+		if !fitsAlloca(c, gep.Operand(0), offsets[n], load.Type()) && (!c.Relaxed || c.Target.Family.MemoryOf(gep.Type()) != target.Private) {
+			c.Missed(rule, load, "the element at index %s is not known to lie inside an alloca", index.Ident())
 			return false
 		}
 	}
@@ -48,6 +54,10 @@ var loadBothElements = explaining(&pass.Rule{
 		element := edit.Before(gep).Named(gep.Name()).GEP(gep.ElemType(), gep.Operand(0), indices...)
 		loads[n] = b.Copy(load, func(edit.Value) edit.Value { return element })
 		loads[n].DropAssumptions()
+		// Only the element that is chosen is sure to have the stated alignment.
+		if align := target.AlignAt(load.Align(), offsets[1]-offsets[0]); align < load.Align() {
+			loads[n].SetAlign(align)
+		}
 	}
 	load.Replace(b.Named(load.Name()).Select(m[match.X], loads[0], loads[1]))
 	edit.EraseIfDead(gep)
@@ -68,16 +78,10 @@ func soleVariableIndex(gep *edit.Inst) (position int) {
 	return position
 }
 
-// fitsAlloca reports whether a load could be made from its getelementptr with other, constant, indices.
-func fitsAlloca(load, gep *edit.Inst, indices []edit.Value) bool {
-	alloca := edit.As(beforeBitcasts(gep.Operand(0)), op.Alloca)
-	if alloca == nil || alloca.NumOperands() > 0 {
-		return false
-	}
-	layout := load.Func().Module.Target
-	offset, ok := address.OffsetOf(gep, indices)
-	size := layout.StoreSize(load.Type())
-	return ok && size > 0 && 0 <= offset && offset <= layout.AllocSize(alloca.ElemType())-size && load.Align() <= target.AlignAt(alloca.Align(), offset)
+// fitsAlloca reports whether base is an alloca that has room for a value of type t at an offset.
+func fitsAlloca(c *pass.Context, base edit.Value, offset int64, t types.Type) bool {
+	alloca, size := edit.As(beforeBitcasts(base), op.Alloca), c.Target.StoreSize(t)
+	return alloca != nil && alloca.NumOperands() == 0 && size > 0 && 0 <= offset && offset <= c.Target.AllocSize(alloca.ElemType())-size
 }
 
 var loadedPair = func() match.Pattern {

@@ -1,8 +1,8 @@
 // Package peephole rewrites a few instructions at a time.
 //
 // This file lists the rules of each pass, in the order that they are tried. The
-// other files hold the rules by subject. A rule erases what it replaces, and as
-// a rule leaves the operands that this makes dead to the pass dce.
+// other files hold the rules by subject. Each erases what it replaces, and most
+// leave the operands that this makes dead to the pass dce.
 package peephole
 
 import (
