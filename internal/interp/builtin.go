@@ -26,6 +26,8 @@ func builtinFor(row *known.Func) builtin {
 		return (*frame).lifetime
 	case row == known.Assume:
 		return (*frame).assume
+	case row == known.Mad24:
+		return (*frame).mad24
 	case row == known.PtrMask:
 		return (*frame).maskPointer
 	case row == known.NoAliasScope || row == known.DoNothing:
@@ -142,6 +144,17 @@ func (f *frame) lifetime(i *inst) {
 func (f *frame) assume(i *inst) {
 	if f.decide(f.get(i.args[0])[0]).IsZero() {
 		f.stop(Undefined, "an assumption is false")
+	}
+}
+
+// mad24 gives the full product, as OpenCL allows.
+func (f *frame) mad24(i *inst) {
+	kind := i.out.scalar().Kind
+	eval := func(l known.Lane) (arith.Int, arith.Outcome) {
+		return l.Args[0].Mul(l.Args[1]).Add(l.Args[2]), arith.Defined
+	}
+	for n := range f.get(i.out) {
+		f.get(i.out)[n] = f.apply(function{eval: eval, in: kind, out: kind}, f.lane(i.args[0], n), f.lane(i.args[1], n), f.lane(i.args[2], n))
 	}
 }
 

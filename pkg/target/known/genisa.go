@@ -67,6 +67,7 @@ var (
 	LdPtr              = access("ldptr", "_ I I I I p p i32 i32 i32", ReadsArgs, FollowsArguments)
 	LdRawIndexed       = access("ldraw.indexed", "_ p i32 i32 i1", ReadsArgs, FollowsArguments)
 	LdRawVectorIndexed = access("ldrawvector.indexed", "_ p i32 i32 i1", ReadsArgs, FollowsArguments)
+	StoreRawIndexed    = access("storeraw.indexed", "void p i32 _ i32 i1", WritesArgs, Varying)
 	TypedRead          = access("typedread", "_ p i32 i32 i32 i32", ReadsArgs, FollowsArguments)
 	TypedReadMS        = access("typedreadMS", "_ p i32 i32 i32 i32", ReadsArgs, Varying)
 	TypedWrite         = access("typedwrite", "void p i32 i32 i32 i32 T T T T", WritesArgs, Varying)

@@ -22,6 +22,10 @@ var (
 	MemFence         = define("mem_fence", "void i32", Func{Effects: fence})
 )
 
+// Mad24 is mad24(x, y, z): z plus a product that is only specified for factors of
+// 24 bits. It has no Eval, so that the rest is left to the hardware.
+var Mad24 = lanewise("mad24", "I I I I", nil)
+
 // fence is the effect of a barrier: the accesses of other threads happen here.
 const fence = Reads | Writes | Synchronizes | Convergent | Traps
 
