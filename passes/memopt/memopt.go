@@ -17,9 +17,9 @@ func Passes() []*pass.Pass { return []*pass.Pass{MemOpt} }
 // MemOpt is the pass igc-memopt.
 var MemOpt = &pass.Pass{
 	Name: "igc-memopt",
-	Doc: "Merges the loads, and the stores, of neighbouring bytes in a block into vector accesses, looking MemOptWindowSize " +
-		"instructions ahead. The widths are IGC's for SPIR, and those that LLVM uses for AMD and NVIDIA. Beyond IGC it finds the " +
-		"partition with the fewest accesses, mixes 32-bit and 64-bit elements, and removes repeated loads and overwritten stores. " +
+	Doc: "Merges the loads, and the stores, of neighbouring bytes into vector accesses, looking MemOptWindowSize instructions " +
+		"ahead. The widths are IGC's for SPIR, and those that LLVM uses for AMD and NVIDIA. Beyond IGC it merges across an if or a " +
+		"switch, finds the partition with the fewest accesses, mixes 32-bit and 64-bit elements, and removes repeated loads and overwritten stores. " +
 		"Unlike IGC it never assumes that an index does not wrap, moves nothing over a call that may not return, and compares " +
 		"64-bit addresses without rewriting them first.",
 	Rules: []*pass.Rule{repeatedLoad, forwardedStore, overwrittenStore, mergeLoads, mergeStores, redundantBlockRead, narrowIndex},
@@ -38,8 +38,11 @@ type optimizer struct {
 	// orphans are operands of erased accesses, which may now be dead.
 	orphans []edit.Value
 
-	group []*reference // scratch, as is plan
-	plan  []piece
+	// The rest is scratch.
+	joined          []reference
+	group           []*reference
+	plan            []piece
+	detour, waiting []*edit.Block
 }
 
 func optimize(c *pass.Context, f *edit.Func) {
@@ -53,10 +56,15 @@ func optimize(c *pass.Context, f *edit.Func) {
 	// Every address is read before any load that it depends on is replaced.
 	o.list()
 	for b := range f.Blocks() {
-		references := o.blocks[b.ID()].references
 		if c.RemoveRedundantBlockReads && c.Allows(redundantBlockRead) {
-			o.removeBlockReads(references)
+			o.removeBlockReads(o.blocks[b.ID()].references)
 		}
+	}
+	for b := range f.Blocks() {
+		if o.blocks[b.ID()].previous != nil {
+			continue
+		}
+		references := o.trace(b)
 		// Loads rise to the first of their group. Seen backwards, stores do the same.
 		o.merge(references, op.Load)
 		slices.Reverse(references)

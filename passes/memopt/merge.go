@@ -81,7 +81,7 @@ func (o *optimizer) mixes(a, b *reference) bool {
 	if a.lane != b.lane && min(a.lane, b.lane) < 4 {
 		return false
 	}
-	return o.c.Relaxed && b.lane != 0 || sameKind(a.inst.ElemType(), b.inst.ElemType())
+	return o.c.Relaxed || sameKind(a.inst.ElemType(), b.inst.ElemType())
 }
 
 // sameKind reports whether both types hold numbers, or both pointers into one space.

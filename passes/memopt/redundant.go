@@ -1,6 +1,7 @@
 package memopt
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -16,7 +17,7 @@ var (
 	repeatedLoad = &pass.Rule{
 		Name:     "repeated-load",
 		Identity: "x = load p; load p => x, or the lanes of x that are asked for",
-		When:     "Nothing between them may write there, and the only way to the second leads through the first without a join.",
+		When:     "Nothing between them may write there, and every way to the second leads through the first, within the window.",
 	}
 	forwardedStore = &pass.Rule{
 		Name:     "forwarded-store",
@@ -41,28 +42,40 @@ func (o *optimizer) removeRedundant(b *edit.Block, references []reference) {
 	}
 }
 
-// history yields the references ahead of one, latest first, as far back as the
-// window and a chain of sole predecessors go.
-func (o *optimizer) history(from *reference, b *edit.Block, earlier []reference) iter.Seq[*reference] {
-	return func(yield func(*reference) bool) {
-		for first := int(from.position) - o.window; ; {
-			for n := len(earlier) - 1; n >= 0; n-- {
-				if int(earlier[n].position) < first || !yield(&earlier[n]) {
+// history yields the references ahead of one, latest first, and whether each is
+// certain to have run. It goes back through traces and sole predecessors, as far as the window.
+func (o *optimizer) history(from *reference, b *edit.Block, earlier []reference) iter.Seq2[*reference, bool] {
+	return func(yield func(*reference, bool) bool) {
+		first := int(from.position) - o.window
+		walk := func(references []reference, certain bool) bool {
+			for n := len(references) - 1; n >= 0; n-- {
+				if int(references[n].position) < first || !yield(&references[n], certain) {
+					return false
+				}
+			}
+			return first <= 0
+		}
+		enter := func(b *edit.Block, certain bool) bool {
+			l := &o.blocks[b.ID()]
+			first += int(l.length)
+			return l.length > 0 && walk(l.references, certain)
+		}
+		for more := walk(earlier, true); more; more = b != nil && enter(b, true) {
+			l := &o.blocks[b.ID()]
+			for n := len(l.detour) - 1; n >= 0; n-- {
+				if !enter(l.detour[n], false) {
 					return
 				}
 			}
-			if b = b.SolePred(); b == nil || first > 0 || o.blocks[b.ID()].length == 0 {
-				return
-			}
-			earlier, first = o.blocks[b.ID()].references, first+int(o.blocks[b.ID()].length)
+			b = cmp.Or(l.previous, b.SolePred())
 		}
 	}
 }
 
 func (o *optimizer) forward(load *reference, b *edit.Block, earlier []reference) {
 	var source *reference
-	for r := range o.history(load, b, earlier) {
-		if r.covers(load) && r.access != op.Invalid {
+	for r, certain := range o.history(load, b, earlier) {
+		if r.covers(load) && r.access != op.Invalid && certain {
 			source = r
 			break
 		}

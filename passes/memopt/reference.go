@@ -30,12 +30,6 @@ type reference struct {
 
 const unobstructed = -1
 
-// listing holds the references of a block.
-type listing struct {
-	references []reference
-	length     int32 // in instructions; 0 until the block is listed
-}
-
 func isReference(i *edit.Inst) bool {
 	return !i.Op().IsPure() && i.Effects().Any(known.Reads|known.Writes|known.Leaves|known.Synchronizes)
 }
@@ -55,7 +49,8 @@ func (o *optimizer) list() {
 			all = append(all, o.referenceTo(i, position))
 			o.removeRedundant(b, all[start:])
 		}
-		o.blocks[b.ID()] = listing{all[start:], position}
+		o.blocks[b.ID()].references, o.blocks[b.ID()].length = all[start:], position
+		o.link(b)
 	}
 }
 

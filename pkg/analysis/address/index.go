@@ -1,10 +1,13 @@
 package address
 
 import (
+	"github.com/llir/llvm/ir/types"
+
 	"github.com/llopt/llopt/pkg/analysis/bits"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/target/known"
 )
 
 const (
@@ -55,6 +58,8 @@ func (a *Analysis) opened(i *edit.Inst, width, depth int) (s sum, ok bool) {
 		return a.resized(i.Operand(0), op.ZExt, width, depth), true
 	case code == op.ZExt || code == op.SExt || code == op.Trunc && (own >= width || i.Flags().Has(op.NSW)):
 		return operand(0), true
+	case code == op.Call && own == width && i.KnownAndFitting() == known.Mad24:
+		return a.result(i, 2, depth).plus(operand(2), 1, width), true
 	case code == op.Or && bits.ActsAsAdd(i):
 		return operand(0).plus(operand(1), 1, width), true
 	case code != op.Add && code != op.Sub && code != op.Mul && code != op.Shl || own < width && !keepsSign(i):
@@ -97,8 +102,23 @@ func (a *Analysis) closed(i *edit.Inst, width, depth int) sum {
 	case i.Op().IsIntBinary() && own <= 64:
 		operand := func(n int) atom { return a.name(a.resized(i.Operand(n), op.SExt, own, depth)) }
 		return a.operation(i.Op(), operand(0), operand(1), own)
+	case i.Op() == op.Call && i.Direct() != nil && i.Effects()&^known.Traps == known.Pure:
+		return a.result(i, i.NumArgs(), depth)
 	}
 	return single(a.intern(recipe{value: i}))
+}
+
+// result returns the term for what a pure function makes of its first arguments.
+func (a *Analysis) result(call *edit.Inst, count, depth int) sum {
+	id := a.intern(recipe{value: call.Direct()})
+	for _, arg := range call.OperandList(0, count) {
+		argument := a.intern(recipe{value: arg})
+		if size := irx.ScalarBits(arg.Type()); types.IsInt(arg.Type()) && size <= 64 {
+			argument = a.name(a.resized(arg, op.SExt, size, depth))
+		}
+		id = a.intern(recipe{code: op.Call, x: id, y: argument})
+	}
+	return single(id)
 }
 
 func (a *Analysis) operation(code op.Code, x, y atom, width int) sum {
