@@ -99,7 +99,7 @@ func (found clampedCounter) split(c *pass.Context, l *loops.Loop, certain bool) 
 	early := builder.Compare(pred, found.counter, found.limit)
 	early.(*edit.Inst).SetAttachment("dbg", nil) // no line of the source makes this test
 	if !certain {
-		early = c.Branchable(builder, early)
+		early = c.Frozen(builder, early)
 	}
 
 	name, copies := l.Header.Name(), edit.Copies{}

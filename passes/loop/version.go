@@ -156,7 +156,7 @@ func (w intervalWalk) split(c *pass.Context) {
 	s.last = guard.Func().NewBlock(edit.Suffixed(guard.Name(), ".fast"), guard)
 
 	b := edit.AtEnd(guard)
-	x, t := c.Branchable(b, w.x), w.step.Type()
+	x, t := c.Frozen(b, w.x), w.step.Type()
 	if c.Relaxed {
 		b.With(op.Fast)
 	}

@@ -48,7 +48,7 @@ func (s slice) source(lanes int) (slice, bool) {
 	}
 	first, width := mask[s.start], irx.Lanes(shuffle.Operand(0).Type())
 	return slice{shuffle.Operand(first / width), first % width},
-		first%width+lanes <= width && slices.Equal(mask[s.start:s.start+lanes], run(first, lanes))
+		first%width+lanes <= width && slices.Equal(mask[s.start:s.start+lanes], irx.Run(first, lanes))
 }
 
 // narrowest traces some lanes back through shuffles, to the shortest vector that has them all.
@@ -65,14 +65,6 @@ func (s slice) narrowest(lanes int) slice {
 		}
 	}
 	return best
-}
-
-func run(first, lanes int) []int {
-	mask := make([]int, lanes)
-	for n := range mask {
-		mask[n] = first + n
-	}
-	return mask
 }
 
 // cut is a slice of the wide phi, with the same lanes as the back edge has them before they are joined.
@@ -153,7 +145,7 @@ func (w *widePhi) split() {
 		}
 		results[n] = phis[place]
 		if !irx.Equal(cut.shuffle.Type(), cut.part.vector.Type()) {
-			results[n] = edit.Before(cut.shuffle).Shuffle(phis[place], nil, run(cut.part.start, irx.Lanes(cut.shuffle.Type())))
+			results[n] = edit.Before(cut.shuffle).Shuffle(phis[place], nil, irx.Run(cut.part.start, irx.Lanes(cut.shuffle.Type())))
 		}
 	}
 	for n, cut := range w.cuts {
@@ -170,7 +162,7 @@ func (w *widePhi) split() {
 // carry adds the phi for a part, whose first lane is lane part.start of the whole.
 func (w *widePhi) carry(part slice, before *edit.Builder, start edit.Value) *edit.Inst {
 	t := part.vector.Type().(*types.VectorType)
-	mask := run(part.start, irx.Lanes(t))
+	mask := irx.Run(part.start, irx.Lanes(t))
 	for n, lane := range mask {
 		if lane < 0 || lane >= irx.Lanes(start.Type()) {
 			mask[n] = -1

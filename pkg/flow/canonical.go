@@ -1,5 +1,5 @@
 // Package flow holds the edits of control flow that build on dominators and
-// loops: canonical loops, loop-closed SSA form and the order of blocks.
+// loops, or that must repair phis: canonical loops, loop-closed SSA form and bypasses.
 package flow
 
 import (

@@ -1,0 +1,67 @@
+// Package edittest has what tests of analyses and edits share: modules from text, and random control flow.
+package edittest
+
+import (
+	"testing"
+
+	"github.com/llopt/llopt/pkg/check"
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/irtext"
+	"github.com/llopt/llopt/pkg/target"
+	"github.com/llopt/llopt/pkg/verify"
+)
+
+// Open returns the last function that a valid module defines.
+func Open(t testing.TB, source string) *edit.Func {
+	t.Helper()
+	m, err := irtext.Parse("input", source)
+	if err == nil {
+		err = verify.Module(m, 1)
+	}
+	if err != nil {
+		t.Fatalf("%v\n%s", err, source)
+	}
+	machine, err := target.Of(m, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	funcs := edit.Open(m, machine, 1).Funcs()
+	return funcs[len(funcs)-1]
+}
+
+// Named returns the instruction of f that has a name.
+func Named(t testing.TB, f *edit.Func, name string) *edit.Inst {
+	t.Helper()
+	for i := range f.Insts() {
+		if i.Name() == name {
+			return i
+		}
+	}
+	t.Fatalf("@%s has no %%%s", f.Name(), name)
+	return nil
+}
+
+// Text returns a function as it now stands. The test fails if its module is not valid.
+func Text(t testing.TB, f *edit.Func) string {
+	t.Helper()
+	f.Module.Sync()
+	if err := verify.Module(f.Module.IR, 1); err != nil {
+		t.Fatalf("%v\n%s", err, irtext.FuncString(f.IR))
+	}
+	return irtext.FuncString(f.IR)
+}
+
+// Refines fails the test unless f is valid and behaves as its namesake in source does.
+// It reports whether any run was conclusive.
+func Refines(t testing.TB, f *edit.Func, source string) bool {
+	t.Helper()
+	after := Text(t, f)
+	report, err := check.Modules(t.Context(), Open(t, source).Module.IR, f.Module.IR, check.Options{Steps: 4000, Jobs: 1})
+	if err == nil {
+		err = report.Err()
+	}
+	if err != nil {
+		t.Fatalf("%v\n%s\n%s", err, source, after)
+	}
+	return report.Tally().Inconclusive == 0
+}

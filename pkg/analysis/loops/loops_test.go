@@ -1,0 +1,53 @@
+package loops_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/llopt/llopt/internal/edittest"
+	"github.com/llopt/llopt/pkg/analysis/loops"
+)
+
+// isInLoop answers from the definition: b reaches a back edge to the header without passing the header.
+func isInLoop(g edittest.Graph, header, b int) bool {
+	for latch, succs := range g {
+		if slices.Contains(succs, header) && g.Reaches(0, latch, -1) && g.Dominates(header, latch) &&
+			g.Reaches(0, b, -1) && (b == header || g.Reaches(b, latch, header)) {
+			return true
+		}
+	}
+	return false
+}
+
+func TestLoopsAgreeWithTheDefinition(t *testing.T) {
+	nested := 0
+	edittest.EachFlow(1000, func(g edittest.Graph, source string) {
+		f := edittest.Open(t, source)
+		blocks, forest := slices.Collect(f.Blocks()), loops.Of(f)
+		for header := range g {
+			l := forest.HeadedBy(blocks[header])
+			if (l != nil) != isInLoop(g, header, header) {
+				t.Fatalf("%v: HeadedBy(%d) = %v", g, header, l)
+			}
+			if l == nil {
+				continue
+			}
+			for b, block := range blocks {
+				if want := isInLoop(g, header, b); l.Contains(block) != want || slices.Contains(l.Blocks(), block) != want {
+					t.Fatalf("%v: whether loop %d has block %d should be %v", g, header, b, want)
+				}
+				if b != header && isInLoop(g, b, header) != (l.Parent != nil && isInLoop(g, b, l.Parent.Header.ID())) {
+					t.Fatalf("%v: loop %d has the wrong parent", g, header)
+				}
+			}
+			if l.Parent != nil {
+				if nested++; slices.Index(forest.All, l.Parent) > slices.Index(forest.All, l) {
+					t.Fatalf("%v: loop %d is listed before its parent", g, header)
+				}
+			}
+		}
+	})
+	if nested < 100 {
+		t.Errorf("only %d nested loops were tried", nested)
+	}
+}
