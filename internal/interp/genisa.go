@@ -2,6 +2,7 @@ package interp
 
 import (
 	"github.com/llopt/llopt/pkg/arith"
+	"github.com/llopt/llopt/pkg/target"
 	"github.com/llopt/llopt/pkg/target/known"
 )
 
@@ -14,7 +15,7 @@ func genISABuiltin(row *known.Func) builtin {
 	case known.LdRawIndexed, known.LdRawVectorIndexed:
 		return (*frame).loadRaw
 	case known.LdPtr:
-		return func(f *frame, i *inst) { f.readAt(i, i.args[5], f.texel(i.args[:4], i.args[6:])) }
+		return (*frame).loadThroughSampler
 	case known.TypedRead, known.TypedReadMS:
 		return func(f *frame, i *inst) { f.readAt(i, i.args[0], f.texel(i.args[1:5], nil)) }
 	case known.TypedWrite, known.TypedWriteMS:
@@ -100,6 +101,15 @@ func (f *frame) writeAt(resource operand, offset int64, v Typed) {
 	cells := make([]cell, v.shape.size)
 	f.encode(cells, v)
 	f.write(f.surface(resource, offset, v.shape.size), cells, nil)
+}
+
+// loadThroughSampler takes a resource that can be written for a raw buffer, whose first coordinate counts bytes.
+func (f *frame) loadThroughSampler(i *inst) {
+	offset := f.texel(i.args[:4], i.args[6:])
+	if space := i.args[5].scalar().space; target.IsResource(space) && !target.ResourceOf(space).Type.IsReadOnly() {
+		offset /= texelSize
+	}
+	f.readAt(i, i.args[5], offset)
 }
 
 func (f *frame) loadRaw(i *inst) {

@@ -53,7 +53,7 @@ func andToBranch(c *pass.Context, and *edit.Inst) {
 	if !c.Begin(shortCircuit, and) {
 		return
 	}
-	arms := and.IfThenElse(c.Branchable(edit.Before(and), early), "if.then", "if.else", "if.end")
+	arms := and.IfThenElse(c.Frozen(edit.Before(and), early), "if.then", "if.else", "if.end")
 	and.Replace(arms.Merge(edit.Before(and).Phi(and.Type()), late, irx.Bool(false)))
 	sinkInto(arms.Then, early)
 	if early.Op().IsPure() { // a flag register is best set just before its branch

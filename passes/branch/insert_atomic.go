@@ -74,11 +74,16 @@ func (mode atomicMode) readFirst(c *pass.Context, atomic *edit.Inst, improves op
 }
 
 func (mode atomicMode) readIfZero(c *pass.Context, atomic *edit.Inst, x edit.Value) {
-	if c.Begin(skipZeroAtomic, atomic) {
-		matters := edit.Before(atomic).Compare(op.NE, x, irx.I32(0))
-		arms := atomic.IfThenElse(matters, "atomic.if.true", "atomic.if.false", "atomic.if.end")
-		guard(atomic, arms, mode.read(edit.AtEnd(arms.Else), atomic))
+	if !c.Begin(skipZeroAtomic, atomic) {
+		return
 	}
+	matters := edit.Before(atomic).Compare(op.NE, x, irx.I32(0))
+	if atomic.NumUses() == 0 {
+		guard(atomic, atomic.IfThen(matters, "atomic.if.true", "atomic.if.end"), irx.Poison(x.Type()))
+		return
+	}
+	arms := atomic.IfThenElse(matters, "atomic.if.true", "atomic.if.false", "atomic.if.end")
+	guard(atomic, arms, mode.read(edit.AtEnd(arms.Else), atomic))
 }
 
 // guard moves an atomic into the first arm, and gives its users old where that does not run.

@@ -16,7 +16,7 @@ var skipIdleWrite = &pass.Rule{
 	When: "The multiply and the add have nnan, ninf and nsz, which IGC does not ask; " +
 		"and the block has no other access or side effect before the write.",
 	Needs:   pass.Relaxed,
-	Relaxed: "Takes writing back the channels that were read to change nothing.",
+	Relaxed: "Takes writing back what was read to change nothing, and a channel that is not read to be missing from the format.",
 }
 
 const finiteUnsigned = op.NNaN | op.NInf | op.NSZ

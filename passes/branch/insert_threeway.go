@@ -114,7 +114,7 @@ func vectorBehind(value *edit.Inst, lanes int) *edit.Inst {
 // selectsToBranch replaces selects on one condition by phis, where the first of them stood.
 func selectsToBranch(c *pass.Context, selects []*edit.Inst) edit.Conditional {
 	first := selects[0]
-	arms := first.IfThenElse(c.Branchable(edit.Before(first), first.Operand(0)), "", "", "")
+	arms := first.IfThenElse(c.Frozen(edit.Before(first), first.Operand(0)), "", "", "")
 	for _, choice := range selects {
 		choice.Replace(arms.Merge(edit.AfterPhis(arms.Join).At(choice).Phi(choice.Type()), choice.Operand(1), choice.Operand(2)))
 	}
