@@ -45,10 +45,10 @@ func (c *compiler) access(raw irx.Inst, i *inst) *access {
 			a.size = c.layout.AllocSize(raw.ElemType)
 		}
 	case *ir.InstLoad:
-		a = access{align: align(raw.Align, i.out.typ), volatile: raw.Volatile, ordering: raw.Ordering}
+		a = access{align: align(raw.Align, i.out.typ), volatile: raw.Volatile && !namesRegisters(raw.Src), ordering: raw.Ordering}
 		a.addMetadata(md)
 	case *ir.InstStore:
-		a = access{align: align(raw.Align, i.args[0].typ), volatile: raw.Volatile, ordering: raw.Ordering}
+		a = access{align: align(raw.Align, i.args[0].typ), volatile: raw.Volatile && !namesRegisters(raw.Dst), ordering: raw.Ordering}
 	case *ir.InstCmpXchg:
 		a = access{align: cmp.Or(int64(irx.ExtraOf(md).Align), i.args[1].size), volatile: raw.Volatile, ordering: raw.SuccessOrdering}
 	case *ir.InstAtomicRMW:

@@ -33,7 +33,7 @@ func builtinFor(row *known.Func) builtin {
 	case row == known.NoAliasScope || row == known.DoNothing:
 		return func(*frame, *inst) {}
 	}
-	for _, family := range []func(*known.Func) builtin{workItemBuiltin, subgroupBuiltin, genISABuiltin} {
+	for _, family := range []func(*known.Func) builtin{workItemBuiltin, subgroupBuiltin, genISABuiltin, genXBuiltin} {
 		if b := family(row); b != nil {
 			return b
 		}
