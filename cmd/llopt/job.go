@@ -53,7 +53,9 @@ func (j *job) process() (err error) {
 	if j.source, err = readFile(j.input); err != nil {
 		return err
 	}
-	j.tuneCollector(len(j.source))
+	if len(j.inputs) == 1 && !j.options.Check && j.checkAgainst == "" {
+		tuneCollector(len(j.source))
+	}
 	result, err := j.transform(context.Background())
 	if result != nil {
 		j.tally, j.remarks = result.Check.Tally(), result.Remarks

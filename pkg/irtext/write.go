@@ -23,20 +23,25 @@ func Write(out io.Writer, m *ir.Module, jobs int) error {
 	irx.NumberGlobals(m)
 	parallel.For(jobs, len(m.Funcs), func(_, i int) { irx.Number(m.Funcs[i]) })
 	sections := sectionsOf(m)
-	// A few sections at a time, so that the text is never in memory as a whole.
-	writers := make([]writer, min(8*parallel.Workers(jobs, len(sections)), len(sections)))
-	for batch := range slices.Chunk(sections, len(writers)) {
-		parallel.For(jobs, len(batch), func(_, i int) {
-			writers[i].reset(m)
-			batch[i](&writers[i])
-		})
-		for i := range batch {
-			if _, err := out.Write(writers[i].buf); err != nil {
-				return errors.WithStack(err)
-			}
-		}
+	// Sections take turns to go out while others are printed, so the text is never in memory as a whole.
+	writers := make([]writer, parallel.Workers(jobs, len(sections)))
+	turns := make([]chan error, len(sections)+1) // each carries the first error so far
+	for i := range turns {
+		turns[i] = make(chan error, 1)
 	}
-	return nil
+	turns[0] <- nil
+	parallel.For(jobs, len(sections), func(worker, i int) {
+		defer close(turns[i+1])
+		w := &writers[worker]
+		w.reset(m)
+		sections[i](w)
+		err := <-turns[i]
+		if err == nil {
+			_, err = out.Write(w.buf)
+		}
+		turns[i+1] <- err
+	})
+	return errors.WithStack(<-turns[len(sections)])
 }
 
 // String returns what Write prints.
@@ -70,11 +75,11 @@ func ValueString(v value.Value) string {
 
 // sectionsOf cuts the module into parts that can be printed independently.
 func sectionsOf(m *ir.Module) []func(*writer) {
-	const size = 2000 // lines, roughly
+	const size, longLine = 4000, 96 // lines, and bytes
 	sections := []func(*writer){func(w *writer) { w.header(m) }}
 	for rest := m.Funcs; len(rest) > 0; {
-		n := 0
-		for lines := 0; n < len(rest) && lines < size; n++ {
+		n, lines := 0, 0
+		for ; n < len(rest) && lines < size; n++ {
 			lines += 4
 			for _, block := range rest[n].Blocks {
 				lines += 2 + len(block.Insts)
@@ -82,6 +87,7 @@ func sectionsOf(m *ir.Module) []func(*writer) {
 		}
 		funcs := rest[:n]
 		sections, rest = append(sections, func(w *writer) {
+			w.buf = slices.Grow(w.buf, lines*longLine)
 			for _, f := range funcs {
 				w.text("\n").function(f)
 			}
