@@ -1,0 +1,25 @@
+// Package testenv runs the outside programs that some tests need.
+package testenv
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+)
+
+// Run gives a program some input and returns its output. It skips the test if
+// the program is not installed, and fails it if the program does.
+func Run(t testing.TB, input, program string, args ...string) string {
+	t.Helper()
+	if _, err := exec.LookPath(program); err != nil {
+		t.Skipf("%s is not installed", program)
+	}
+	var messages strings.Builder
+	command := exec.CommandContext(t.Context(), program, args...)
+	command.Stdin, command.Stderr = strings.NewReader(input), &messages
+	output, err := command.Output()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", program, err, messages.String())
+	}
+	return string(output)
+}
