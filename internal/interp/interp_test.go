@@ -53,7 +53,7 @@ func TestSemantics(t *testing.T) {
 		{"", "%r = sdiv i32 -2147483648, -1", "it divides by zero, or the lowest integer by -1"},
 		{"", "br i1 undef, label %a, label %a|a:|%r = add i32 0, 0", "its course depends on undef or poison"},
 		{"", "br label %a|a:|br label %a|b:|%r = add i32 0, 0", "the step limit"},
-		{"", "%x = fadd fp128 0xL0, 0xL0|%r = add i32 0, 0", "the type fp128"},
+		{"", "%x = fadd fp128 undef, undef|%r = add i32 0, 0", "the type fp128"},
 		{"", slot + "%r = load i32, ptr %p", "undef"},
 		{"", slot + "store i8 poison, ptr %p|%r = load i32, ptr %p", "poison"},
 		{"", slot + "store i32 9, ptr %p|%r = load i32, ptr %p, !range !{i32 0, i32 4}, !noundef !{}", "a value that must be defined is poison"},

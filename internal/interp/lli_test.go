@@ -28,29 +28,33 @@ func widthOf(t string) int {
 
 func operations() (list []operation) {
 	add := func(in, out, format, names string) {
+		suffix := in
+		if width, ok := floatWidths[in]; ok {
+			suffix = fmt.Sprint("f", width)
+		}
 		for name := range strings.SplitSeq(names, ",") {
-			list = append(list, operation{in, out, strings.NewReplacer("OP", name, "IN", in, "OUT", out).Replace(format)})
+			list = append(list, operation{in, out, strings.NewReplacer("SUFFIX", suffix, "OP", name, "IN", in, "OUT", out).Replace(format)})
 		}
 	}
 	for _, t := range []string{"i1", "i8", "i13", "i32", "i64", "i128"} {
 		add(t, t, "OP IN %x, %y", "add,sub,mul,udiv,sdiv,urem,srem,shl,lshr,ashr,and,or,xor")
 		add(t, "i1", "icmp OP IN %x, %y", "eq,ult,sle,sgt")
-		add(t, t, "call IN @llvm.OP(IN %x, IN %y)", "smin,umax,sadd.sat,ssub.sat,uadd.sat,usub.sat")
-		add(t, t, "call IN @llvm.OP(IN %x, i1 false)", "abs,ctlz,cttz")
-		add(t, t, "call IN @llvm.OP(IN %x)", "ctpop,bitreverse")
-		add(t, t, "call IN @llvm.OP(IN %x, IN %y, IN %z)", "fshl,fshr")
-		add(t, "i1", "call {IN, i1} @llvm.OP.with.overflow(IN %x, IN %y)", "sadd,uadd,ssub,usub,smul,umul")
+		add(t, t, "call IN @llvm.OP.SUFFIX(IN %x, IN %y)", "smin,umax,sadd.sat,ssub.sat,uadd.sat,usub.sat")
+		add(t, t, "call IN @llvm.OP.SUFFIX(IN %x, i1 false)", "abs,ctlz,cttz")
+		add(t, t, "call IN @llvm.OP.SUFFIX(IN %x)", "ctpop,bitreverse")
+		add(t, t, "call IN @llvm.OP.SUFFIX(IN %x, IN %y, IN %z)", "fshl,fshr")
+		add(t, "i1", "call {IN, i1} @llvm.OP.with.overflow.SUFFIX(IN %x, IN %y)", "sadd,uadd,ssub,usub,smul,umul")
 	}
 	for _, t := range []string{"half", "float", "double"} {
 		add(t, t, "OP IN %x, %y", "fadd,fsub,fmul,fdiv,frem")
 		add(t, "i1", "fcmp OP IN %x, %y", "oeq,olt,uge,one,uno")
-		add(t, t, "call IN @llvm.OP(IN %x)", "sqrt,floor,ceil,trunc,round,rint,fabs")
-		add(t, t, "call IN @llvm.OP(IN %x, IN %y)", "minnum,maximum,copysign")
+		add(t, t, "call IN @llvm.OP.SUFFIX(IN %x)", "sqrt,floor,ceil,trunc,round,rint,fabs")
+		add(t, t, "call IN @llvm.OP.SUFFIX(IN %x, IN %y)", "minnum,maximum,copysign")
 		add(t, "i32", "OP IN %x to OUT", "fptosi,fptoui")
 		add("i32", t, "OP IN %x to OUT", "sitofp,uitofp")
 	}
 	for _, t := range []string{"float", "double"} {
-		add(t, t, "call IN @llvm.OP(IN %x, IN %y, IN %z)", "fma")
+		add(t, t, "call IN @llvm.OP.SUFFIX(IN %x, IN %y, IN %z)", "fma")
 		add(t, "half", "OP IN %x to OUT", "fptrunc")
 		add("half", t, "OP IN %x to OUT", "fpext")
 		add("i64", t, "OP IN %x to OUT", "sitofp,uitofp")

@@ -1,0 +1,63 @@
+package main
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/irtext"
+	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/pass"
+)
+
+// wrongPasses stand in for bugs.
+var wrongPasses = []*pass.Pass{
+	{Name: "panics", Func: func(*pass.Context, *edit.Func) { panic("on purpose") }},
+	{Name: "adds-nsw", Func: func(_ *pass.Context, f *edit.Func) {
+		for _, add := range f.Find(op.Add) {
+			add.SetFlags(op.NSW)
+		}
+	}},
+}
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"llopt": func() { os.Exit(run(os.Args[1:], wrongPasses...)) }})
+}
+
+func TestScripts(t *testing.T) {
+	kernel, err := filepath.Abs("../../fixtures/pipeline/particles.ll")
+	if err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata",
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("KERNEL", kernel)
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "oversize": oversize},
+	})
+}
+
+// status N COMMAND... runs a command that must exit with N.
+func status(ts *testscript.TestScript, _ bool, args []string) {
+	got := 0
+	if failure, ok := errors.AsType[*exec.ExitError](ts.Exec(args[1], args[2:]...)); ok {
+		got = failure.ExitCode()
+	}
+	if strconv.Itoa(got) != args[0] {
+		ts.Fatalf("the exit status is %d", got)
+	}
+}
+
+// oversize FILE makes a sparse file that is just past the limit.
+func oversize(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), nil, 0o600))
+	ts.Check(os.Truncate(ts.MkAbs(args[0]), irtext.MaxSize+1))
+}

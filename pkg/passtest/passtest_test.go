@@ -1,0 +1,75 @@
+package passtest_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/pass"
+	"github.com/llopt/llopt/pkg/passtest"
+)
+
+const folderVariable = "PASSTEST_FOLDER"
+
+// TestMain lets the test binary stand in for a user's, so that its failures can be watched.
+func TestMain(m *testing.M) {
+	if folder := os.Getenv(folderVariable); folder != "" {
+		wrong := &pass.Pass{Name: "wrong", Func: func(_ *pass.Context, f *edit.Func) { f.Find(op.Add)[0].SetFlags(op.NSW) }}
+		test := testing.InternalTest{Name: "TestFixtures", F: func(t *testing.T) { passtest.Run(t, folder, wrong) }}
+		testing.Main(func(string, string) (bool, error) { return true, nil }, []testing.InternalTest{test}, nil, nil)
+	}
+	m.Run()
+}
+
+func runIn(t *testing.T, folder string, flags ...string) (output string, passed bool) {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), os.Args[0], flags...)
+	command.Env = append(os.Environ(), folderVariable+"="+folder)
+	text, err := command.CombinedOutput()
+	return string(text), err == nil
+}
+
+func folderWith(t *testing.T, files map[string]string) string {
+	t.Helper()
+	folder := t.TempDir()
+	for name, text := range files {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return folder
+}
+
+const function = "define i32 @f(i32 %x) {\n  %y = add i32 %x, 1\n  %unused = mul i32 %x, 2\n  ret i32 %y\n}\n"
+
+func TestUpdateWritesTheDiff(t *testing.T) {
+	folder := folderWith(t, map[string]string{"a.ll": "; llopt: -passes=dce\n" + function})
+	if output, passed := runIn(t, folder); passed || !strings.Contains(output, "-passtest.update") {
+		t.Errorf("without a diff: %s", output)
+	}
+	runIn(t, folder, "-passtest.update")
+	if diff, err := os.ReadFile(filepath.Join(folder, "a.diff")); !strings.Contains(string(diff), "\n-  %unused = mul i32 %x, 2\n") {
+		t.Errorf("the diff is %q: %v", diff, err)
+	}
+	if output, passed := runIn(t, folder); !passed {
+		t.Errorf("with the diff: %s", output)
+	}
+}
+
+func TestFailuresThatNoUpdateHides(t *testing.T) {
+	for want, files := range map[string]map[string]string{
+		"b.diff has no input":                  {"a.ll": "; llopt: -passes=verify\n" + function, "b.diff": ""},
+		"has no line such as":                  {"a.ll": function},
+		"@f changed, but must stay: it is all": {"a.ll": "; llopt: -passes=dce\n; stays: it is all needed\n" + function},
+		"changes the behaviour of @f":          {"a.ll": "; llopt: -passes=wrong\n" + function},
+		"no fixtures were read":                nil,
+	} {
+		if output, passed := runIn(t, folderWith(t, files), "-passtest.update"); passed || !strings.Contains(output, want) {
+			t.Errorf("want %q, got:\n%s", want, output)
+		}
+	}
+}
