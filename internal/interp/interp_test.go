@@ -59,7 +59,7 @@ func TestSemantics(t *testing.T) {
 		{"", slot + "store i32 9, ptr %p|%r = load i32, ptr %p, !range !{i32 0, i32 4}, !noundef !{}", "a value that must be defined is poison"},
 		{"", slot + "%q = getelementptr i8, ptr %p, i32 6|%r = load i32, ptr %q, align 1", "it touches 4 bytes at offset 6 of %p, out of bounds"},
 		{"", slot + "%q = getelementptr inbounds i8, ptr %p, i32 9|%r = ptrtoint ptr %q to i32", "poison"},
-		{"", slot + "%r = load i32, ptr %p, align 8", "it claims an alignment of 8"},
+		{"", slot + "%r = load i32, ptr %p, align 8", "it claims an alignment of 8 at a local variable+0"},
 		{"", slot + "call void @llvm.lifetime.end(ptr %p)|%r = load i32, ptr %p", "it touches %p outside its lifetime"},
 		{"", slot + "store i64 -1, ptr %p|%a = ptrtoint ptr %p to i64|%b = add i64 %a, 4|%q = inttoptr i64 %b to ptr|%r = load i32, ptr %q", "-1"},
 		{"", slot + "store i32 5, ptr %p|%old = atomicrmw add ptr %p, i32 2 seq_cst|%r = load i32, ptr %p", "7"},
