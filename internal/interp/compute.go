@@ -78,7 +78,7 @@ func (t *thread) integerBinary(i *inst, x, y Scalar) Scalar {
 			t.excuse(RoundingMatters)
 		}
 		kind := arith.Kind{Width: width}
-		return t.apply(function{eval: binary(i.op, i.flags), in: kind, out: kind, flags: i.flags, fallible: i.op.IsShift() && y.Undef != 0}, x, y)
+		return t.apply(function{eval: binary(i.op, i.flags), in: kind, out: kind, flags: i.flags, fallible: i.op.IsShift() && y.Undef != 0 || outcome != arith.Defined}, x, y)
 	}
 	return result
 }

@@ -37,6 +37,8 @@ func TestSemantics(t *testing.T) {
 		{"", "%r = or disjoint i32 3, 1", "poison"},
 		{"", "%r = lshr exact i32 3, 1", "poison"},
 		{"", "%r = shl i32 1, 32", "poison"},
+		{"", "%r = shl i32 undef, 32", "poison"},
+		{"", "%r = udiv i32 undef, 0", "it divides by zero, or the lowest integer by -1"},
 		{"", "%r = zext nneg i8 -1 to i32", "poison"},
 		{"", "%r = trunc nsw i64 2147483648 to i32", "poison"},
 		{"", "%c = icmp samesign ult i8 1, -1|%r = zext i1 %c to i32", "poison"},

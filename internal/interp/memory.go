@@ -189,10 +189,10 @@ func (t *thread) load(out Value, s *shape, p Scalar, space types.AddrSpace, a *a
 	t.decode(out, s, t.read(t.reach(p, space, s.size, a.align), s, a))
 }
 
-// strays reports a load beside a local variable, which -relaxed allows.
+// strays reports a private load that misses its object, which -relaxed allows.
 func (t *thread) strays(p Scalar, space types.AddrSpace, size int64) bool {
 	o, offset := t.locate(p, space)
-	return o.memory == target.Private && o.size != unbounded && (offset < 0 || offset > o.size-size)
+	return o.memory == target.Private && (p.Origin == 0 || o.size != unbounded && (offset < 0 || offset > o.size-size))
 }
 
 func (t *thread) store(v Typed, p Scalar, space types.AddrSpace, a *access) {
