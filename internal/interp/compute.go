@@ -58,7 +58,7 @@ func (t *thread) fastMath(i *inst, x Scalar, l leaf) Scalar {
 
 func (t *thread) integerBinary(i *inst, x, y Scalar) Scalar {
 	if i.op.IsDivision() && (!y.isPlain() || y.Bits.IsZero() || !x.isPlain() && y.Bits.IsAllOnes() && (i.op == op.SDiv || i.op == op.SRem)) {
-		t.stop(Undefined, "it divides by undef or poison")
+		t.stop(Undefined, "it divides by zero, undef or poison")
 	}
 	bits, outcome := arith.Binary(i.op, i.flags, x.Bits, y.Bits)
 	result, width := Scalar{Bits: bits, Poison: x.Poison || y.Poison, Rough: x.Rough || y.Rough}, bits.Width()

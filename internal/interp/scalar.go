@@ -87,7 +87,7 @@ func (t *thread) apply(fn function, operands ...Scalar) Scalar {
 		}
 		value, outcome := fn.eval(known.Lane{Args: args, In: fn.in, Out: fn.out})
 		if outcome == arith.Undefined {
-			t.stop(Undefined, "it divides by zero, or the lowest integer by -1")
+			t.stop(Undefined, "it divides the lowest integer by -1")
 		}
 		if choice == 0 {
 			result.Bits = value
