@@ -17,7 +17,7 @@ var loadGlobal = &pass.Rule{
 	When:     "The load is simple and lies inside a constant global that no other module can replace or initialize.",
 	On:       []op.Code{op.Load},
 	Rewrite: func(_ *pass.Context, load *edit.Inst) edit.Value {
-		if !startsAtGlobal(load.Address()) || !load.IsSimple() {
+		if !load.IsSimple() {
 			return nil
 		}
 		base, offset := address.Fixed(load.Func(), load.Address())

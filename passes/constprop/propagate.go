@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/llopt/llopt/pkg/edit"
-	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
 )
@@ -46,15 +45,25 @@ type propagation struct {
 	sums  sums
 }
 
+// mayChange rules out most instructions at a glance.
 func (p *propagation) mayChange(i *edit.Inst) bool {
-	switch code := i.Op(); {
-	case code.IsBinary() || code.IsCast(): // most instructions, so ruled out here
-		return irx.IsConstant(i.Operand(0))
-	case code == op.GEP:
+	switch code := i.Op(); code {
+	case op.GEP:
 		return p.SimplifyGEP
+	case op.Load:
+		return len(p.Target.IGC.ICB) > 0 || startsAtGlobal(i.Address())
+	case op.ExtractElement:
+		return edit.As(i.Operand(0), op.InsertElement, op.Select) != nil || !isComputed(i.Operand(0))
+	case op.ICmp, op.FCmp:
+		return edit.As(i.Operand(0), op.ExtractElement) != nil || !isComputed(i.Operand(0))
 	default:
-		return rulesByOpcode[code] != nil
+		return rulesByOpcode[code] != nil && i.NumOperands() > 0 && (!isComputed(i.Operand(0)) || i.Operand(0) == edit.Value(i))
 	}
+}
+
+func isComputed(v edit.Value) bool {
+	_, ok := v.(*edit.Inst)
+	return ok
 }
 
 func (p *propagation) drain() {
