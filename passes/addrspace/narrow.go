@@ -23,6 +23,9 @@ type narrower struct {
 // narrow decides everything first, while the function is still well typed, and
 // then retypes the pointers in place. Users that cannot follow get one cast back.
 func narrow(f *edit.Func, begin func(*pass.Rule, *edit.Inst) bool) {
+	if !mayHaveCast(f) {
+		return
+	}
 	n := narrower{infer(f), f, make([]bool, f.NumValues())}
 	var pointers, casts, users []*edit.Inst
 	for i := range f.Insts() {
@@ -64,6 +67,25 @@ func narrow(f *edit.Func, begin func(*pass.Rule, *edit.Inst) bool) {
 			eraseCast(cast)
 		}
 	}
+}
+
+// mayHaveCast is the quick test that spares most functions an inference.
+func mayHaveCast(f *edit.Func) bool {
+	if f.MayHave(op.AddrSpaceCast) {
+		return true
+	}
+	for i := range f.Insts() {
+		for _, operand := range i.Operands() {
+			switch operand.(type) {
+			case *edit.Inst, *edit.Param, *constant.Int:
+			default:
+				if isExpr(operand) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 func (n *narrower) retype(pointers []*edit.Inst) {

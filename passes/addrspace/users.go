@@ -25,15 +25,25 @@ func (s *inference) ruleFor(i *edit.Inst) *pass.Rule {
 	case op.AddrSpaceCast:
 		rule = roundTrip
 	case op.Call:
-		if row := i.KnownAndFitting(); row.IsSpaceQuery() {
-			rule = spaceQuery
-		} else if row.IsTransfer() || row.IsLifetime() || row.IsIBCopy() {
-			rule = narrowCall
-		}
+		rule = s.ruleForCall(i)
 	}
 	for n := 0; rule != nil && n < i.NumOperands(); n++ {
 		if s.follows(i.Use(n)) {
 			return rule
+		}
+	}
+	return nil
+}
+
+func (s *inference) ruleForCall(call *edit.Inst) *pass.Rule {
+	for _, operand := range call.Operands() {
+		if !s.isNamed(s.originOf(operand)) {
+			continue
+		}
+		if row := call.KnownAndFitting(); row.IsSpaceQuery() {
+			return spaceQuery
+		} else if row.IsTransfer() || row.IsLifetime() || row.IsIBCopy() {
+			return narrowCall
 		}
 	}
 	return nil

@@ -71,6 +71,9 @@ func (o *optimizer) gather(references []reference, n int, rule *pass.Rule) []*re
 			o.c.Missed(rule, r.inst, "%s cannot join %s, because of %s", pass.Describe(r.inst), pass.Describe(leader.inst), pass.Describe(obstacle.inst))
 		}
 	}
+	if group[len(group)-1].Offset < leader.Offset { // the sort is quickest on what is nearly in order
+		slices.Reverse(group)
+	}
 	slices.SortStableFunc(group, func(a, b *reference) int { return cmp.Compare(a.Offset-leader.Offset, b.Offset-leader.Offset) })
 	o.group = group
 	return group
@@ -81,7 +84,7 @@ func (o *optimizer) mixes(a, b *reference) bool {
 	if a.lane != b.lane && min(a.lane, b.lane) < 4 {
 		return false
 	}
-	return o.c.Relaxed || sameKind(a.inst.ElemType(), b.inst.ElemType())
+	return !a.holdsPointers && !b.holdsPointers || o.c.Relaxed || sameKind(a.inst.ElemType(), b.inst.ElemType())
 }
 
 // sameKind reports whether both types hold numbers, or both pointers into one space.
@@ -127,7 +130,7 @@ func (o *optimizer) partition(group []*reference, leader *reference) ([]*referen
 	for start := len(group) - 1; start >= 0; start-- {
 		first := group[start]
 		plan[start] = piece{length: 1, cost: accessCost + plan[start+1].cost}
-		s := shape{bytes: first.Size, lane: int64(first.lane), align: max(first.inst.Align(), first.Align())}
+		s := shape{bytes: first.Size, lane: int64(first.lane), align: int64(first.align)}
 		s.memberAlign = s.align
 		for end, offsets := start+1, int64(0); end < len(group); end++ {
 			r := group[end]
@@ -137,7 +140,7 @@ func (o *optimizer) partition(group []*reference, leader *reference) ([]*referen
 			if s.bytes > limit || s.gap > 0 && !spansGaps {
 				break
 			}
-			s.align, s.memberAlign = max(s.align, target.AlignAt(r.inst.Align(), offset)), max(s.memberAlign, r.inst.Align())
+			s.align, s.memberAlign = max(s.align, target.AlignAt(int64(r.align), offset)), max(s.memberAlign, int64(r.align))
 			if cost := accessCost + int(s.gap) + plan[end+1].cost; cost <= plan[start].cost && offsets%s.lane == 0 && s.bytes > s.lane && o.widths.allows(leader, s) {
 				plan[start] = piece{s, end + 1 - start, cost}
 			}

@@ -26,6 +26,9 @@ type reference struct {
 	access op.Code
 	// lane is the size of its elements, if they can be those of a wider vector.
 	lane uint8
+	// align is its alignment, up to maxBytes.
+	align         uint8
+	holdsPointers bool
 }
 
 const unobstructed = -1
@@ -60,7 +63,9 @@ func (o *optimizer) referenceTo(i *edit.Inst, position int32) reference {
 		return r
 	}
 	if at := o.aliases.Of(i); at.Size > 0 {
-		r.Location, r.access, r.lane = at, i.Op(), uint8(o.laneSize(i.ElemType()))
+		t := i.ElemType()
+		r.Location, r.access, r.lane = at, i.Op(), uint8(o.laneSize(t))
+		r.align, r.holdsPointers = uint8(min(max(i.Align(), at.Align()), maxBytes)), types.IsPointer(irx.Scalar(t))
 	}
 	return r
 }

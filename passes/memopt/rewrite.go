@@ -12,6 +12,21 @@ import (
 	"github.com/llopt/llopt/pkg/op"
 )
 
+// laneNumbers spares a constant for each of the many lanes that are read and written.
+var laneNumbers = func() (numbers [maxBytes]constant.Constant) {
+	for n := range numbers {
+		numbers[n] = irx.I32(n)
+	}
+	return numbers
+}()
+
+func laneNumber(n int) constant.Constant {
+	if n < len(laneNumbers) {
+		return laneNumbers[n]
+	}
+	return irx.I32(n)
+}
+
 // rewriteLoads replaces loads, in order of address, by one at the place of their leader.
 func (o *optimizer) rewriteLoads(leader *reference, members []*reference, s shape) *edit.Inst {
 	b, t := edit.Before(leader.inst), vectorFor(members, s)
@@ -60,7 +75,7 @@ func (o *optimizer) rewriteStores(leader *reference, members []*reference, s sha
 func vectorFor(members []*reference, s shape) *types.VectorType {
 	var earliest *reference
 	for _, r := range members {
-		if !sameKind(r.inst.ElemType(), members[0].inst.ElemType()) {
+		if (r.holdsPointers || members[0].holdsPointers) && !sameKind(r.inst.ElemType(), members[0].inst.ElemType()) {
 			return irx.VectorType(s.lanes(), irx.IntType(8*int(s.lane)))
 		}
 		if int64(r.lane) == s.lane && (earliest == nil || r.position < earliest.position) {
@@ -74,7 +89,7 @@ func vectorFor(members []*reference, s shape) *types.VectorType {
 func takeLanes(b *edit.Builder, vector edit.Value, first, count int) edit.Value {
 	switch count {
 	case 1:
-		return b.ExtractElement(vector, irx.I32(first))
+		return b.ExtractElement(vector, laneNumber(first))
 	case irx.Lanes(vector.Type()):
 		return vector
 	}
@@ -138,7 +153,7 @@ func (o *optimizer) packed(b *edit.Builder, members []*reference, s shape, t *ty
 	for n, r := range rest {
 		first, count := laneOf(r), int(r.Size/s.lane)
 		if count == 1 {
-			vector = b.InsertElement(vector, o.reinterpret(b, r.inst.Operand(0), t.ElemType), irx.I32(first))
+			vector = b.InsertElement(vector, o.reinterpret(b, r.inst.Operand(0), t.ElemType), laneNumber(first))
 			continue
 		}
 		widen, blend := make([]int, s.lanes()), make([]int, s.lanes())

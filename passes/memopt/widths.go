@@ -81,7 +81,7 @@ func (w *widths) allows(leader *reference, s shape) bool {
 	isPowerOfTwo := bits.OnesCount64(uint64(s.bytes)) == 1
 	switch w.Family {
 	case target.SPIR:
-		return w.intelAllows(leader, s) && w.AllowsType(irx.VectorType(s.lanes(), types.I8))
+		return w.intelAllows(leader, s) && w.AllowsType(&types.VectorType{Len: uint64(s.lanes()), ElemType: types.I8})
 	case target.AMD:
 		if s.bytes > vectorBytes && (s.lane < 4 || s.gap > 0 && !w.isUniform(leader)) {
 			return false

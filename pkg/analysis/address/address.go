@@ -144,6 +144,7 @@ func (a *Analysis) Of(pointer edit.Value) Address {
 	return at
 }
 
+// slot returns where the address of v is kept, or nil for a constant or a value newer than the analysis.
 func (a *Analysis) slot(v edit.Value) *Address {
 	var id int
 	switch v := v.(type) {
@@ -155,7 +156,7 @@ func (a *Analysis) slot(v edit.Value) *Address {
 		return nil
 	}
 	if id >= len(a.byID) {
-		a.byID = append(a.byID, make([]Address, id+1-len(a.byID))...)
+		return nil
 	}
 	return &a.byID[id]
 }

@@ -5,6 +5,8 @@
 package alias
 
 import (
+	"cmp"
+
 	"github.com/llir/llvm/ir/metadata"
 	"github.com/llir/llvm/ir/types"
 
@@ -42,6 +44,7 @@ type Analysis struct {
 	addresses *address.Analysis
 	objects   map[edit.Value]*object
 	tagSets   map[tags]*tags
+	latest    *tags
 	verdicts  map[[2]*tags]bool
 }
 
@@ -62,11 +65,7 @@ func (a *Analysis) At(pointer edit.Value, size int64) Location {
 
 // Of returns the location of a load, store or atomic.
 func (a *Analysis) Of(access *edit.Inst) Location {
-	size := a.target.StoreSize(access.ElemType())
-	if !a.target.IsSized(access.ElemType()) {
-		size = Anywhere
-	}
-	l := a.At(access.Address(), size)
+	l := a.At(access.Address(), cmp.Or(a.target.StoreSize(access.ElemType()), Anywhere))
 	l.tags = a.tagsOf(access)
 	return l
 }
@@ -183,10 +182,13 @@ func (a *Analysis) tagsOf(access *edit.Inst) *tags {
 	if t == (tags{}) {
 		return nil
 	}
-	if a.tagSets[t] == nil {
-		a.tagSets[t] = new(t)
+	if a.latest == nil || *a.latest != t { // neighbours mostly agree
+		if a.latest = a.tagSets[t]; a.latest == nil {
+			a.latest = new(t)
+			a.tagSets[t] = a.latest
+		}
 	}
-	return a.tagSets[t]
+	return a.latest
 }
 
 func (a *Analysis) taggedApart(x, y *tags) bool {
