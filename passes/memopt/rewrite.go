@@ -188,7 +188,11 @@ func combineMetadata(wide *edit.Inst, members []*reference, s shape) {
 			for _, r := range members[1:] {
 				node = alias.CommonTag(node, r.inst.Attachment("tbaa"))
 			}
-		case "invariant.load", "alias.scope", "noalias", "llvm.access.group", "amdgpu.noclobber":
+		case "invariant.load", "amdgpu.noclobber":
+			if slices.ContainsFunc(members, func(r *reference) bool { return r.inst.Attachment(attachment.Name) == nil }) {
+				continue
+			}
+		case "alias.scope", "noalias", "llvm.access.group":
 			if slices.ContainsFunc(members, func(r *reference) bool { return r.inst.Attachment(attachment.Name) != node }) {
 				continue
 			}
