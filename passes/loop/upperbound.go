@@ -93,7 +93,10 @@ func (l countedLoop) lostValue() *edit.Inst {
 	for phi := range l.Header.Phis() {
 		kept[l.Next(phi)] = true
 	}
-	return firstFrom(l.Header.First(), func(i *edit.Inst) bool { return (i.IsPhi() || !kept[i]) && i.Escapes() })
+	isOutside := func(user *edit.Inst) bool { return user.Block() != l.Header }
+	return firstFrom(l.Header.First(), func(i *edit.Inst) bool {
+		return (i.IsPhi() || !kept[i]) && slices.ContainsFunc(i.Users(), isOutside)
+	})
 }
 
 // runAlways makes the loop go round a fixed number of times, and skip its body once the old test has failed.

@@ -76,7 +76,7 @@ func (c Conditional) Merge(phi *Inst, then, otherwise Value) *Inst {
 	return phi
 }
 
-// Escapes reports whether the value is needed outside its block.
+// Escapes reports whether the value is needed outside its block. A phi needs it in the incoming block.
 func (i *Inst) Escapes() bool {
 	for use := range i.Uses() {
 		if use.Block() != i.block {
