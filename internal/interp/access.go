@@ -12,6 +12,7 @@ import (
 	"github.com/llopt/llopt/pkg/arith"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/target"
 	"github.com/llopt/llopt/pkg/target/known"
 )
 
@@ -93,6 +94,9 @@ func (f *frame) touch(i *inst) {
 		address = i.args[1]
 	}
 	p, space := f.get(address)[0], address.scalar().space
+	if i.op != op.Load && target.IsResource(space) && target.ResourceOf(space).Type.IsReadOnly() {
+		f.stop(Undefined, "it writes to a read-only buffer")
+	}
 	switch i.op {
 	case op.Load:
 		f.load(out, i.out.shape, p, space, a)

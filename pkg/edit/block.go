@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -16,6 +17,7 @@ type Block struct {
 	raw         *ir.Block
 	fn          *Func // nil once erased
 	first, last *Inst
+	lastPhi     *Inst // nil, or a phi with only phis before it: where to look on for the first other instruction
 	prev, next  *Block
 	preds       []*Block
 	id          int32
@@ -106,7 +108,7 @@ func (b *Block) First() *Inst { return b.first.orNext() }
 
 // FirstNonPhi returns the first instruction after the phis, or nil.
 func (b *Block) FirstNonPhi() *Inst {
-	i := b.First()
+	i := cmp.Or(b.lastPhi, b.First())
 	for i != nil && i.IsPhi() {
 		i = i.Next()
 	}

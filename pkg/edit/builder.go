@@ -1,6 +1,8 @@
 package edit
 
 import (
+	"cmp"
+
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/metadata"
 
@@ -34,9 +36,20 @@ func After(i *Inst) *Builder {
 
 // AtStart builds behind the phis of a block and its exception pad, with the debug location of what follows.
 func AtStart(block *Block) *Builder {
-	b := &Builder{block: block, after: true}
-	for i := range block.Insts() {
-		if b.location = i.DebugLoc(); !i.IsPhi() && (!i.op.IsPad() || i.op.IsTerminator()) {
+	b := AfterPhis(block)
+	if pad := block.FirstNonPhi(); pad != nil && pad.op.IsPad() && !pad.op.IsTerminator() {
+		if b.anchor = pad; pad.Next() != nil {
+			b.At(pad.Next())
+		}
+	}
+	return b
+}
+
+// AfterPhis builds right behind the phis of a block, where more phis can stand, with the debug location of what follows.
+func AfterPhis(block *Block) *Builder {
+	b := &Builder{block: block, anchor: block.lastPhi, after: true}
+	for i := cmp.Or(block.lastPhi, block.First()); i != nil; i = i.Next() {
+		if b.location = i.DebugLoc(); !i.IsPhi() {
 			break
 		}
 		b.anchor = i

@@ -22,9 +22,6 @@ func Suffixed(name, suffix string) string {
 // Phi builds a phi with no entries. The builder must stand among the phis of its block, or at their end.
 func (b *Builder) Phi(t types.Type) *Inst { return b.Insert(&ir.InstPhi{Typ: t}) }
 
-// AfterPhis builds phis behind those that a finished block has.
-func AfterPhis(block *Block) *Builder { return Before(block.FirstNonPhi()) }
-
 // Jump ends the block with a plain branch in place of its terminator. Phis are left to the caller.
 func (b *Block) Jump(to *Block) *Inst {
 	old := b.Terminator()

@@ -3,22 +3,12 @@ package edit
 import (
 	"slices"
 
-	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/types"
 )
 
 // NewPhi adds a phi with no entries after the block's other phis. It has the
 // debug location of the instruction that follows them.
-func (b *Block) NewPhi(t types.Type) *Inst {
-	builder := Builder{block: b, after: true}
-	for phi := range b.Phis() {
-		builder.anchor = phi
-	}
-	if next := b.FirstNonPhi(); next != nil {
-		builder.location = next.DebugLoc()
-	}
-	return builder.Insert(&ir.InstPhi{Typ: t})
-}
+func (b *Block) NewPhi(t types.Type) *Inst { return AfterPhis(b).Phi(t) }
 
 // Incoming returns the value that a phi takes from a block, or nil.
 func (i *Inst) Incoming(from *Block) Value {

@@ -20,6 +20,11 @@ func (b *Block) link(i, after *Inst) {
 		b.last = i
 	}
 	i.takeOrder()
+	if i.IsPhi() && after == b.lastPhi {
+		b.lastPhi = i
+	} else if !i.IsPhi() && b.lastPhi != nil && i.Precedes(b.lastPhi) {
+		b.lastPhi = after
+	}
 	if i.op.IsTerminator() {
 		for _, target := range i.Targets() {
 			target.preds = append(target.preds, b)
@@ -55,6 +60,9 @@ func (i *Inst) takeOrder() {
 // unlink takes i out of its block. It keeps i.next, for walks that are under way.
 func (i *Inst) unlink() {
 	b := i.block
+	if i == b.lastPhi {
+		b.lastPhi = i.prev
+	}
 	if i.prev != nil {
 		i.prev.next = i.next
 	} else {

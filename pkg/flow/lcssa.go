@@ -1,9 +1,9 @@
 package flow
 
 import (
-	"cmp"
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/llir/llvm/ir/types"
 
@@ -20,7 +20,7 @@ func CloseLoops(f *edit.Func, begin func(*edit.Inst) bool) {
 	if len(forest.All) == 0 {
 		return
 	}
-	c := closer{tree: dom.Of(f), landings: map[*loops.Loop][]*edit.Block{}, builders: map[*edit.Block]*edit.Builder{}}
+	c := closer{tree: dom.Of(f), forest: forest}
 	var work []*edit.Inst
 	for b := range f.Blocks() {
 		if forest.Innermost(b) != nil {
@@ -40,8 +40,8 @@ func CloseLoops(f *edit.Func, begin func(*edit.Inst) bool) {
 
 type closer struct {
 	tree     *dom.Tree
-	landings map[*loops.Loop][]*edit.Block
-	builders map[*edit.Block]*edit.Builder
+	forest   *loops.Forest
+	landings map[*loops.Loop][]*edit.Block // the blocks outside each loop whose immediate dominator is inside, in preorder
 }
 
 func (c *closer) usesOutside(def *edit.Inst, l *loops.Loop) (uses []*edit.Use) {
@@ -56,6 +56,7 @@ func (c *closer) usesOutside(def *edit.Inst, l *loops.Loop) (uses []*edit.Use) {
 // close redirects the uses, and returns the phis that it made. Since all of them
 // equal def, any that dominates a use will serve.
 func (c *closer) close(def *edit.Inst, l *loops.Loop, uses []*edit.Use) (phis []*edit.Inst) {
+	name, _, _ := strings.Cut(def.Name(), ".lcssa") // or names would grow with the depth of the nest
 	placed := map[*edit.Block]*edit.Inst{}
 	valueIn := func(b *edit.Block) edit.Value {
 		if !c.tree.Reaches(b) {
@@ -66,10 +67,7 @@ func (c *closer) close(def *edit.Inst, l *loops.Loop, uses []*edit.Use) (phis []
 		}
 		landing := c.landing(l, b)
 		if placed[landing] == nil {
-			if c.builders[landing] == nil {
-				c.builders[landing] = edit.AfterPhis(landing)
-			}
-			placed[landing] = c.builders[landing].Named(edit.Suffixed(def.Name(), ".lcssa")).Phi(def.Type())
+			placed[landing] = edit.AfterPhis(landing).Named(edit.Suffixed(name, ".lcssa")).Phi(def.Type())
 			phis = append(phis, placed[landing])
 		}
 		return placed[landing]
@@ -87,18 +85,24 @@ func (c *closer) close(def *edit.Inst, l *loops.Loop, uses []*edit.Use) (phis []
 
 // landing returns the first block outside l on the dominator tree's path from l to b.
 func (c *closer) landing(l *loops.Loop, b *edit.Block) *edit.Block {
-	landings := c.landings[l]
-	if landings == nil {
-		for _, inside := range l.Blocks() {
-			for child := range c.tree.Children(inside) {
-				if l.Excludes(child) {
-					landings = append(landings, child)
-				}
-			}
-		}
-		slices.SortFunc(landings, func(x, y *edit.Block) int { return cmp.Compare(c.tree.Preorder(x), c.tree.Preorder(y)) })
-		c.landings[l] = landings
+	if c.landings == nil {
+		c.findLandings()
 	}
+	landings := c.landings[l]
 	beyond := sort.Search(len(landings), func(n int) bool { return c.tree.Preorder(landings[n]) > c.tree.Preorder(b) })
 	return landings[beyond-1]
+}
+
+func (c *closer) findLandings() {
+	c.landings = map[*loops.Loop][]*edit.Block{}
+	for _, b := range c.tree.Order() {
+		if parent := c.tree.Parent(b); parent != nil {
+			for l := c.forest.Innermost(parent); l != nil && l.Excludes(b); l = l.Parent {
+				c.landings[l] = append(c.landings[l], b)
+			}
+		}
+	}
+	for _, landings := range c.landings {
+		slices.SortFunc(landings, func(a, b *edit.Block) int { return c.tree.Preorder(a) - c.tree.Preorder(b) })
+	}
 }

@@ -1,22 +1,6 @@
 package dom
 
-import (
-	"iter"
-
-	"github.com/llopt/llopt/pkg/edit"
-)
-
-// Children yields the blocks whose immediate dominator is b, which must be in the tree.
-func (t *Tree) Children(b *edit.Block) iter.Seq[*edit.Block] {
-	t.findChildren()
-	return func(yield func(*edit.Block) bool) {
-		for _, child := range t.children.Succs(b.ID()) {
-			if !yield(t.blocks[child]) {
-				return
-			}
-		}
-	}
-}
+import "github.com/llopt/llopt/pkg/edit"
 
 // Preorder numbers the blocks of the tree so that those which b dominates follow it without a gap.
 func (t *Tree) Preorder(b *edit.Block) int { return int(t.tree.First[b.ID()]) }
