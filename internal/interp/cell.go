@@ -89,7 +89,7 @@ func (t *thread) decode(out Value, s *shape, cells []cell) {
 			for k, c := range part {
 				bits, undef, flags = bits|uint64(c.bits)<<(8*k), undef|uint64(c.undef)<<(8*k), flags|c.flags
 			}
-			out[n] = Scalar{arith.Uint(l.Width, bits), undef & ones(l.Width), part[0].origin, flags&poisoned != 0, flags&rough != 0}
+			out[n] = Scalar{arith.Uint(l.Width, bits), undef & ones(l.Width), common(part[0].origin, part[len(part)-1].origin), flags&poisoned != 0, flags&rough != 0}
 		}
 		if l.pointer && out[n].Origin == 0 {
 			out[n] = t.toPointer(out[n], l.Width)

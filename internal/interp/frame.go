@@ -64,7 +64,10 @@ func (t *thread) invoke(fn *Func, args []Typed, result Value) {
 
 func (f *frame) receive(p *param, arg Typed, all []Typed) {
 	v := f.get(p.operand)
-	if copy(v, arg.Value); p.byVal > 0 {
+	if copy(v, arg.Value); f.depth == 1 && len(v) == 1 && p.scalar().space != arg.shape.scalar().space {
+		v[0] = f.castSpace(v[0], arg.shape.scalar(), p.scalar())
+	}
+	if p.byVal > 0 {
 		space := p.scalar().space
 		cells := f.read(f.reach(v[0], space, p.byVal, 1), nil, nil)
 		private := f.allocate(p.name, p.byVal, p.align, space)

@@ -17,7 +17,7 @@ func outcome(t *testing.T, preamble, lines string) string {
 	t.Helper()
 	program := snapshot(t, preamble+"\ndefine i32 @f() {\n"+strings.ReplaceAll(lines, "|", "\n")+"\nret i32 %r\n}")
 	f := program.Func("@f")
-	w := NewWorld(program, f, Scenario{Inputs: allOnes{}, Fresh: true})
+	w := NewWorld(program, f, f, Scenario{Inputs: allOnes{}, Fresh: true})
 	traces := w.Reference(program, f, 10_000, program)
 	trace := traces[len(traces)-1]
 	if trace.End != Returned {
@@ -65,6 +65,7 @@ func TestSemantics(t *testing.T) {
 		{"", slot + "call void @llvm.lifetime.end(ptr %p)|%r = load i32, ptr %p", "it touches %p outside its lifetime"},
 		{"", slot + "store i64 -1, ptr %p|%a = ptrtoint ptr %p to i64|%b = add i64 %a, 4|%q = inttoptr i64 %b to ptr|%r = load i32, ptr %q", "-1"},
 		{"", slot + "store i32 5, ptr %p|%old = atomicrmw add ptr %p, i32 2 seq_cst|%r = load i32, ptr %p", "7"},
+		{"", "%p = getelementptr inbounds i8, ptr null, i32 4|%r = ptrtoint ptr %p to i32", "poison"},
 		{"", "%r = load i32, ptr null", "it goes through a null pointer"},
 		{"@g = constant {i8, [99 x i32]} {i8 1, [99 x i32] zeroinitializer}", "%r = load i32, ptr @g", "1"},
 		{"@g = constant i32 1\n@h = constant ptr @g", "%p = load ptr, ptr @h|%r = load i32, ptr %p|store i32 0, ptr %p", "it writes to the constant @g"},

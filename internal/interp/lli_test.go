@@ -115,7 +115,7 @@ func TestArithmeticMatchesLLI(t *testing.T) {
 	module.WriteString("@format = constant [12 x i8] c\"%llx %llx\\0A\\00\\00\"\ndeclare i32 @printf(ptr, ...)\ndefine i32 @main() {\n")
 	for n, call := range calls {
 		f := program.Func(fmt.Sprint("@case", n))
-		trace := NewWorld(program, f, Scenario{}).Reference(program, f, 1000, program)[0]
+		trace := NewWorld(program, f, f, Scenario{}).Reference(program, f, 1000, program)[0]
 		if trace.End == Unsupported {
 			t.Fatal(trace.Why)
 		}

@@ -30,7 +30,7 @@ func (t *thread) reach(p Scalar, space types.AddrSpace, size, align int64) span 
 	o, offset := t.locate(p, space)
 	place := func() string { return t.SpellPlace(Place{o.id, offset}) }
 	switch {
-	case p.Origin == 0 && p.Bits.IsZero() && (space == 0 && family == target.CPU || family.KeepsNull(space) && family.Memory(space) != target.Local):
+	case t.isNull(p, space):
 		t.stop(Undefined, "it goes through a null pointer")
 	case o.dead:
 		t.stop(Undefined, "it touches %s outside its lifetime", o.name)

@@ -43,6 +43,9 @@ func (w *World) pointer(r *region, space types.AddrSpace, offset int64) Scalar {
 // locate returns the object that a pointer is based on, and its offset there.
 func (t *thread) locate(p Scalar, space types.AddrSpace) (*object, int64) {
 	if p.Origin == 0 {
+		p.Origin = t.originOf(p.Bits)
+	}
+	if p.Origin == 0 {
 		p.Origin = t.absolute(space).id
 	}
 	o := t.object(p.Origin)
@@ -128,15 +131,17 @@ func reaches(pointer, object target.Memory) bool {
 	return pointer == object || pointer == target.Generic || pointer == target.Unknown || object == target.Unknown || offChip(pointer) && offChip(object)
 }
 
-// toInteger is ptrtoint. The result keeps its origin only to tell that it is an address on the stack.
+// toInteger is ptrtoint. The result keeps its origin for as long as it is only moved about.
 func (t *thread) toInteger(p Scalar, width int) Scalar {
 	p.Bits, p.Undef, p.Rough = p.Bits.ZExt(width), p.Undef&ones(width), p.Rough || p.Origin.onStack()
 	return p
 }
 
 func (t *thread) toPointer(x Scalar, width int) Scalar {
+	if x.Origin == 0 || x.Bits.Width() != width {
+		x.Origin = t.originOf(x.Bits.ZExt(width))
+	}
 	x.Bits, x.Undef = x.Bits.ZExt(width), x.Undef&ones(width)
-	x.Origin = t.originOf(x.Bits)
 	x.Rough = x.Rough && !x.Origin.onStack()
 	return x
 }
@@ -223,8 +228,14 @@ func scale(index, stride arith.Int, wraps op.Flags) (arith.Int, arith.Outcome) {
 	return product, max(outcome, scaled)
 }
 
+// isNull reports whether p is null in a space where no object lies there.
+func (t *thread) isNull(p Scalar, space types.AddrSpace) bool {
+	family := t.target.Family
+	return p.Origin == 0 && p.Bits.IsZero() && (space == 0 && family == target.CPU || family.KeepsNull(space) && family.Memory(space) != target.Local)
+}
+
 // staysInside reports whether p and p+offset are within their object, or just past its end.
 func (t *thread) staysInside(p Scalar, space types.AddrSpace, offset int64) bool {
 	o, start := t.locate(p, space)
-	return o.size == unbounded || 0 <= min(start, start+offset) && max(start, start+offset) <= o.size
+	return !t.isNull(p, space) && o.size == unbounded || 0 <= min(start, start+offset) && max(start, start+offset) <= o.size
 }

@@ -115,11 +115,22 @@ func repack(out, in Value, width int, bigEndian bool) {
 		for bit := n * width; bit < min((n+1)*width, len(in)*from); {
 			length := min(from-bit%from, (n+1)*width-bit)
 			part := lane(in, bit/from).field(bit%from, length, bit%width, width)
-			sum = Scalar{sum.Bits.Or(part.Bits), sum.Undef | part.Undef, max(sum.Origin, part.Origin), sum.Poison || part.Poison, sum.Rough || part.Rough}
+			if bit == n*width {
+				sum.Origin = part.Origin
+			}
+			sum = Scalar{sum.Bits.Or(part.Bits), sum.Undef | part.Undef, common(sum.Origin, part.Origin), sum.Poison || part.Poison, sum.Rough || part.Rough}
 			bit += length
 		}
 		*lane(out, n) = sum
 	}
+}
+
+// common returns the origin of a value that is put together from two parts.
+func common(a, b ObjectID) ObjectID {
+	if a != b {
+		return 0
+	}
+	return a
 }
 
 // mix scrambles two words into one. All made-up values come from it.

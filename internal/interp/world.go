@@ -43,15 +43,17 @@ type World struct {
 	regions []*region // by ObjectID
 	byKey   map[uint64]*region
 	args    [][]Typed // by lane
-	params  []param
+	// params are the reference's, and narrowed the candidate's.
+	params, narrowed []param
 	// subgroupSize is as the work-item functions report it, however many lanes run.
 	subgroupSize int
 }
 
-// NewWorld returns a world for the parameters of f, which belongs to p.
-func NewWorld(p *Program, f *Func, s Scenario) *World {
+// NewWorld returns a world for the parameters of f, which belongs to p. Where
+// the candidate takes a pointer into one space, the argument points there.
+func NewWorld(p *Program, f, candidate *Func, s Scenario) *World {
 	w := &World{
-		Scenario: s, target: p.target, shapes: newShapes(p.target.Layout), params: f.params,
+		Scenario: s, target: p.target, shapes: newShapes(p.target.Layout), params: f.params, narrowed: candidate.params,
 		regions: []*region{nil}, byKey: map[uint64]*region{}, subgroupSize: f.subgroupSize,
 	}
 	if w.subgroupSize == 0 {
@@ -73,7 +75,7 @@ func (w *World) arguments(f *Func, lane int) []Typed {
 		for k, l := range p.leaves {
 			key := mix(mix(w.Seed, uint64(n)), uint64(k))
 			if l.pointer {
-				v[k] = w.pointerArgument(f, p, l, key)
+				v[k] = w.pointerArgument(f, p, l, w.narrowed[n].leaves[k].space, key)
 				continue
 			}
 			key = mix(key, uint64(lane))
@@ -89,9 +91,9 @@ func (w *World) arguments(f *Func, lane int) []Typed {
 	return w.args[lane]
 }
 
-func (w *World) pointerArgument(f *Func, p *param, l leaf, key uint64) Scalar {
-	memory := w.concrete(l.space)
-	if w.target.Family.Memory(l.space) == target.Generic && !f.Kernel {
+func (w *World) pointerArgument(f *Func, p *param, l leaf, space types.AddrSpace, key uint64) Scalar {
+	memory := w.concrete(space)
+	if w.target.Family.Memory(space) == target.Generic && !f.Kernel {
 		memory = []target.Memory{target.Global, target.Local, target.Private}[key%3]
 	}
 	if w.Unsettled && key%8 == 0 && !p.nonNull && p.dereferenceable == 0 {

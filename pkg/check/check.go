@@ -99,8 +99,9 @@ func (c *Checker) Report() *Report { return &c.report }
 func (c *Checker) advance(ctx context.Context, step Step, next *interp.Program, changed []*interp.Func) error {
 	p := &pair{
 		Options: c.options, interprocedural: step.Interprocedural, before: c.program, after: next,
-		callers: map[string][]*interp.Func{}, direct: map[*interp.Func]func() *evidence{},
+		callers: map[string][]*interp.Func{}, originals: map[*interp.Func]*interp.Func{}, direct: map[*interp.Func]func() *evidence{},
 	}
+	p.findOriginals()
 	for _, f := range next.Funcs {
 		p.direct[f] = sync.OnceValue(func() *evidence { return p.test(ctx, f) })
 		for _, callee := range slices.Compact(slices.Sorted(slices.Values(f.Callees))) {

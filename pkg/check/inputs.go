@@ -67,6 +67,8 @@ func (in *inputs) Number(kind arith.Kind, key uint64) arith.Int {
 		return near(kind, in.literals[pick%uint64(len(in.literals))], random.Uint64())
 	case die >= 8-in.random && kind.IsFloat() && pick%4 != 0:
 		return kind.Format.Bits(math.Ldexp(float64(int64(pick)), int(random.Uint64()%16)-68))
+	case die >= 8-in.random && pick%2 == 0 && !kind.IsFloat():
+		return arith.Uint(kind.Width, random.Uint64()>>(56+pick>>1%4))
 	case die >= 8-in.random:
 		return quiet(kind, arith.Uint(kind.Width, pick).Xor(arith.Uint(kind.Width, random.Uint64()).Shl(max(kind.Width-64, 0))))
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/llir/llvm/ir/types"
+
 	"github.com/llopt/llopt/internal/interp"
 	"github.com/llopt/llopt/pkg/irx"
 )
@@ -14,7 +16,9 @@ type pair struct {
 	interprocedural bool
 	before, after   *interp.Program
 	callers         map[string][]*interp.Func // in after
-	// direct runs a function of after against its namesake, once.
+	// originals maps functions of after to the old versions that they can be run beside.
+	originals map[*interp.Func]*interp.Func
+	// direct runs a function of after against its original, once.
 	direct map[*interp.Func]func() *evidence
 }
 
@@ -28,7 +32,7 @@ func (p *pair) judge(f *interp.Func) Result {
 	for queue, n := []*interp.Func{f}, 0; n < len(queue) && witnesses < enoughCallers; n++ {
 		entry := queue[n]
 		found := p.direct[entry]()
-		if found == nil || found.counterexample != nil && p.isClosed(entry) {
+		if found == nil || found.counterexample != nil && p.answersToCallers(entry) {
 			for _, caller := range p.callers[entry.Name] {
 				if !slices.Contains(queue, caller) {
 					queue = append(queue, caller)
@@ -52,23 +56,52 @@ func (p *pair) judge(f *interp.Func) Result {
 	return result
 }
 
-// original returns the old version of f, or nil if there is none of the same type.
-func (p *pair) original(f *interp.Func) *interp.Func {
-	if old := p.before.Func(f.Name); old != nil && irx.Equal(old.Sig, f.Sig) {
-		return old
+// findOriginals pairs functions by name. A new one is taken for a copy of the
+// function that was called where it is called now.
+func (p *pair) findOriginals() {
+	var queue []*interp.Func
+	adopt := func(f, old *interp.Func) {
+		if old != nil && p.originals[f] == nil && sameButForSpaces(old.Sig, f.Sig) {
+			p.originals[f], queue = old, append(queue, f)
+		}
 	}
-	return nil
+	for _, f := range p.after.Funcs {
+		adopt(f, p.before.Func(f.Name))
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		were, are := bodies(p.before, p.originals[queue[0]].Callees), bodies(p.after, queue[0].Callees)
+		for n := 0; n < len(are) && len(were) == len(are); n++ {
+			adopt(are[n], were[n])
+		}
+	}
 }
 
-// isClosed reports whether the change to f may rely on its callers being all that there are.
-func (p *pair) isClosed(f *interp.Func) bool {
+func bodies(program *interp.Program, names []string) (funcs []*interp.Func) {
+	for _, name := range names {
+		if f := program.Func(name); f != nil {
+			funcs = append(funcs, f)
+		}
+	}
+	return funcs
+}
+
+func sameButForSpaces(a, b *types.FuncType) bool {
+	same := func(x, y types.Type) bool { return irx.Equal(x, y) || types.IsPointer(x) && types.IsPointer(y) }
+	return same(a.RetType, b.RetType) && slices.EqualFunc(a.Params, b.Params, same)
+}
+
+// answersToCallers reports whether f need only be right for the calls that the module makes.
+func (p *pair) answersToCallers(f *interp.Func) bool {
+	if old := p.originals[f]; old.Name != f.Name || !irx.Equal(old.Sig, f.Sig) {
+		return true
+	}
 	return p.interprocedural && (f.Internal || p.WholeProgram && !f.Kernel) && !p.after.Mentioned(f)
 }
 
 // changes counts, by block, the instructions of f that its old version has no like of.
 func (p *pair) changes(f *interp.Func) []int {
 	spare := map[uint64]int{}
-	if old := p.before.Func(f.Name); old != nil {
+	if old := cmp.Or(p.originals[f], p.before.Func(f.Name)); old != nil {
 		for _, fingerprint := range slices.Concat(old.Prints...) {
 			spare[fingerprint]++
 		}

@@ -22,7 +22,7 @@ const (
 	defaultSteps = 120_000
 	// trialCost stands for the making of a world.
 	trialCost = 120
-	// persistence multiplies the effort while the change has not been reached.
+	// persistence multiplies the effort while the change is not reached, or more of it keeps being.
 	persistence = 24
 	// minTrials has each style of input tried, however long the runs.
 	minTrials = 2 * len(styles)
@@ -30,7 +30,7 @@ const (
 
 // test runs f against its old version. It returns nil if there is none.
 func (p *pair) test(ctx context.Context, f *interp.Func) *evidence {
-	old := p.original(f)
+	old := p.originals[f]
 	if old == nil {
 		return nil
 	}
@@ -39,9 +39,9 @@ func (p *pair) test(ctx context.Context, f *interp.Func) *evidence {
 		return found.reached[f] != nil && (sum(changes, found.reached[f]) > 0 || sum(changes, nil) == 0)
 	}
 	literals, budget := slices.Concat(old.Literals, f.Literals), cmp.Or(p.Steps, defaultSteps)
-	limit := budget / 8
-	for n, spent := 0, int64(0); ctx.Err() == nil && (spent < budget || spent < persistence*budget && (n < minTrials || !informed())); n++ {
-		world := interp.NewWorld(p.before, old, scenario(p.Seed, n, literals, p.Relaxed))
+	limit, spent, deadline, reached := budget/8, int64(0), budget, 0
+	for n := 0; ctx.Err() == nil && spent < persistence*budget && (spent < deadline || n < minTrials || !informed()); n++ {
+		world := interp.NewWorld(p.before, old, f, scenario(p.Seed, n, literals, p.Relaxed))
 		before := world.Reference(p.before, old, limit, p.after)
 		longest := int64(0)
 		for _, trace := range before {
@@ -57,6 +57,9 @@ func (p *pair) test(ctx context.Context, f *interp.Func) *evidence {
 		if found.add(world, before, after); found.counterexample != nil {
 			found.counterexample.Entry = f.Name
 			break
+		}
+		if now := sum(changes, found.reached[f]); now > reached && now < sum(changes, nil) {
+			reached, deadline = now, spent+2*budget
 		}
 	}
 	if found.reached[f] != nil {
