@@ -232,7 +232,7 @@ var hoistDot3 = &pass.Rule{
 	Name:     "hoist-dp3",
 	Identity: "...; a*b + c*d + e*f => a*b + c*d + e*f; ...",
 	When: "The regkey ForceHoistDp3 is on, and all operations and computed factors are in one block. The sum moves up to " +
-		"its last factor, which ends six live values early.",
+		"its last factor, which ends six live values early. EnableHoistDp3 concerns IGC's second compilations, and has no effect.",
 	On: on(op.FAdd),
 	Apply: func(c *pass.Context, sum *edit.Inst) (moved bool) {
 		if !c.Regkeys.On(target.ForceHoistDp3) {
