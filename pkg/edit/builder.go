@@ -115,11 +115,13 @@ func (b *Builder) existing(v Value) Value {
 // Insert adds one of llir's structs, whose type field is filled in and whose
 // operands and targets are values and blocks of this package.
 func (b *Builder) Insert(raw irx.Inst) *Inst {
-	f, i := b.Func(), &Inst{}
+	f := b.Func()
+	expected := f.NumValues() / 16
+	i := &f.insts.take(1, expected)[0]
 	if b.anchor != nil && b.anchor.IsErased() {
 		panic("edit: building next to an erased instruction")
 	}
-	f.wrap(i, raw, func(n int) []Use { return make([]Use, n) })
+	f.wrap(i, raw, expected)
 	for _, slot := range f.view.Targets {
 		i.targets.list = append(i.targets.list, (*slot).(*Block))
 	}

@@ -28,6 +28,9 @@ type Func struct {
 	opcodes              [op.NumCodes]bool
 	edits, flowEdits     int
 	synced               int // edits at the last Sync
+	closed               bool
+	insts                arena[Inst]
+	uses                 arena[Use]
 
 	names       map[string]bool // nil until a pass gives a name
 	lastSuffix  int

@@ -46,6 +46,9 @@ type Module struct {
 	pointer      *types.PointerType // any pointer type, to tell the dialect
 	nextMetadata int64
 
+	spareInsts spareChunks[Inst]
+	spareUses  spareChunks[Use]
+
 	mutex        sync.Mutex
 	declared     map[string]*callee // by passes
 	addressTaken map[*ir.Block]bool
@@ -172,8 +175,13 @@ func (m *Module) arrange() {
 // changed since it last did.
 func (m *Module) Sync() []*Func {
 	changed := slices.DeleteFunc(m.Funcs(), func(f *Func) bool { return f.synced == f.edits })
-	parallel.For(m.jobs, len(changed), func(_, i int) { changed[i].sync() })
+	parallel.For(m.jobs, len(changed), func(_, i int) {
+		if !changed[i].closed {
+			changed[i].sync()
+		}
+	})
 	for _, f := range changed {
+		f.synced = f.edits
 		for _, node := range f.newMetadata {
 			node.SetID(m.nextMetadata)
 			m.nextMetadata++

@@ -20,25 +20,19 @@ func (f *Func) open() {
 		nodes[p.LocalID] = f.Params[i]
 	}
 	f.numValues = int32(len(raw.Params))
-	blocks, insts := make([]Block, len(raw.Blocks)), make([]Inst, count)
+	f.insts.spare, f.uses.spare = &f.Module.spareInsts, &f.Module.spareUses
+	blocks, insts := make([]Block, len(raw.Blocks)), f.insts.take(count, 0)
 	for i, b := range raw.Blocks {
 		f.adopt(&blocks[i], b)
 		blocks[i].linkAfter(f.last)
 		nodes[b.LocalID] = &blocks[i]
 	}
 
-	var uses []Use
 	n := 0
 	for b := range blocks {
 		for inst := range irx.Insts(raw.Blocks[b]) {
 			i := &insts[n]
-			f.wrap(i, inst, func(size int) (carved []Use) {
-				if size > len(uses) {
-					uses = make([]Use, max(size, min(2*(count-n), 1<<10)))
-				}
-				carved, uses = uses[:size:size], uses[size:]
-				return carved
-			})
+			f.wrap(i, inst, count-n)
 			for _, slot := range f.view.Targets {
 				i.targets.list = append(i.targets.list, nodes[(*slot).(*ir.Block).LocalID].(*Block))
 			}
@@ -63,8 +57,8 @@ func (f *Func) open() {
 }
 
 // wrap makes i the node of raw, and leaves raw in f.view. The operands are not
-// attached yet, and the targets are left to the caller.
-func (f *Func) wrap(i *Inst, raw irx.Inst, allocate func(n int) []Use) {
+// attached yet, and the targets are left to the caller, who expects so many more instructions.
+func (f *Func) wrap(i *Inst, raw irx.Inst, expected int) {
 	view := &f.view
 	view.Decode(raw)
 	*i = Inst{def: def{id: f.numValues}, raw: raw, typ: view.Type, op: view.Op, pred: view.Pred, flags: view.Flags, md: view.Metadata}
@@ -82,7 +76,7 @@ func (f *Func) wrap(i *Inst, raw irx.Inst, allocate func(n int) []Use) {
 		return
 	}
 	f.opcodes[i.op] = true
-	i.operands = allocate(len(view.Operands))
+	i.operands = f.uses.take(len(view.Operands), 2*expected)
 	for k, slot := range view.Operands {
 		i.operands[k].value, i.operands[k].user = *slot, i
 	}
@@ -110,7 +104,6 @@ func (f *Func) sync() {
 		}
 	}
 	irx.Number(f.IR)
-	f.synced = f.edits
 }
 
 func rawValue(v Value) Value {

@@ -163,7 +163,12 @@ func (p *parser) attachment() *metadata.Attachment {
 	if p.kind != tMetadata || p.text == "" {
 		p.expected("a metadata attachment such as '!dbg !0'")
 	}
-	return p.attachments.hold(metadata.Attachment{Name: p.take(tMetadata, "").text, Node: p.node()})
+	attachment := metadata.Attachment{Name: p.take(tMetadata, "").text}
+	recent := &p.recentAttachments[uint64(p.number)%uint64(len(p.recentAttachments))]
+	if attachment.Node = p.node(); *recent == nil || **recent != attachment {
+		*recent = p.attachments.hold(attachment)
+	}
+	return *recent
 }
 
 // trailingAttachments reads the ", !name !N" that end an instruction, and adds them to md.

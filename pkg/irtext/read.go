@@ -196,6 +196,8 @@ type parser struct {
 	paramAttrs  map[string][]ir.ParamAttribute
 	returnAttrs map[string][]ir.ReturnAttribute
 	funcAttrs   map[string][]ir.FuncAttribute
+	// recentAttachments is indexed by the low bits of the node's number.
+	recentAttachments [64]*metadata.Attachment
 
 	// Stacks for lists that are being read, and storage for finished ones.
 	attrStack       []irx.Attr

@@ -54,10 +54,25 @@ func ExtraOf(md ir.Metadata) Extra {
 // SetExtra replaces the Extra among some attachments.
 func SetExtra(md *ir.Metadata, extra Extra) {
 	*md = Attachments(*md)
-	if extra.Flags != 0 || extra.Align != 0 || extra.Sig != nil || extra.PredOrder != nil || extra.Properties != nil {
-		*md = slices.Concat(ir.Metadata{{Node: new(extra)}}, *md)
+	var own ir.Metadata
+	switch {
+	case extra.Align != 0 || extra.Sig != nil || extra.PredOrder != nil || extra.Properties != nil || extra.Flags&op.Fast != 0:
+		own = ir.Metadata{{Node: new(extra)}}
+	case extra.Flags != 0:
+		own = onlyFlags[extra.Flags/op.InBounds]
+	default:
+		return
 	}
+	*md = append(slices.Clip(own), *md...)
 }
+
+// onlyFlags lets instructions share the commonest Extras.
+var onlyFlags = func() (lists [2 * uint(op.SameSign/op.InBounds)]ir.Metadata) {
+	for n := range lists {
+		lists[n] = ir.Metadata{{Node: &Extra{Flags: op.Flags(n) * op.InBounds}}}
+	}
+	return lists
+}()
 
 // Attachments returns the real attachments in md, without the Extra.
 func Attachments(md ir.Metadata) ir.Metadata {

@@ -26,7 +26,7 @@ func transform(ctx context.Context, m *ir.Module, t *target.Target, pipeline []*
 	if len(pipeline) == 0 {
 		return result, errors.WithStack(ctx.Err())
 	}
-	driver := pass.Driver{Settings: o.Settings, Passed: o.Remarks, Missed: o.MissedRemarks, Limit: o.BisectLimit, Bisected: o.Bisected}
+	driver := pass.Driver{Settings: o.Settings, Passed: o.Remarks, Missed: o.MissedRemarks, Limit: o.BisectLimit, Bisected: o.Bisected, Closes: true}
 	for _, observer := range o.Observers {
 		driver.Observers = append(driver.Observers, observer.of(m))
 	}

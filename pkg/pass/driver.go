@@ -26,6 +26,8 @@ type Driver struct {
 	Limit *int
 	// Bisected, if not nil, is told of each rewrite that is made under a Limit, counting from 1.
 	Bisected func(n int, rewrite Remark)
+	// Closes lets the driver close each function after its last pass, which saves time and memory.
+	Closes bool
 }
 
 // Observer is called around each pass, when llir's structs are up to date.
@@ -142,7 +144,7 @@ func (d *driver) runStage(ctx context.Context, stage []*step, last bool) error {
 			}
 		}
 	}
-	if err := d.transform(ctx, stage); err != nil || !last && len(d.Observers) == 0 {
+	if err := d.transform(ctx, stage, last && d.Closes && len(d.Observers) == 0); err != nil || !last && len(d.Observers) == 0 {
 		return err
 	}
 	var changed []*edit.Func
@@ -162,7 +164,7 @@ func (d *driver) runStage(ctx context.Context, stage []*step, last bool) error {
 	return nil
 }
 
-func (d *driver) transform(ctx context.Context, stage []*step) error {
+func (d *driver) transform(ctx context.Context, stage []*step, closes bool) error {
 	funcs := d.module.Funcs()
 	if d.Passed != nil || d.Missed != nil {
 		d.positions = make(map[*edit.Func]int, len(funcs))
@@ -182,8 +184,10 @@ func (d *driver) transform(ctx context.Context, stage []*step) error {
 		slices.SortFunc(largestFirst, func(a, b int) int { return funcs[b].NumValues() - funcs[a].NumValues() })
 	}
 	parallel.For(len(d.contexts), len(funcs), func(worker, n int) {
-		i := largestFirst[n]
-		faults[i] = d.contexts[worker].runAll(ctx, stage, funcs[i])
+		c, i := d.contexts[worker], largestFirst[n]
+		if faults[i] = c.runAll(ctx, stage, funcs[i]); faults[i] == nil && closes {
+			faults[i] = c.guard(stage[len(stage)-1], funcs[i], funcs[i].Close)
+		}
 	})
 	return cmp.Or(errors.WithStack(ctx.Err()), cmp.Or(faults...))
 }
