@@ -12,7 +12,6 @@ import (
 	"github.com/llopt/llopt/pkg/arith"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
-	"github.com/llopt/llopt/pkg/target"
 	"github.com/llopt/llopt/pkg/target/known"
 )
 
@@ -94,7 +93,7 @@ func (f *frame) touch(i *inst) {
 		address = i.args[1]
 	}
 	p, space := f.get(address)[0], address.scalar().space
-	if i.op != op.Load && target.IsResource(space) && target.ResourceOf(space).Type.IsReadOnly() {
+	if i.op != op.Load && isReadOnlyBuffer(space) {
 		f.stop(Undefined, "it writes to a read-only buffer")
 	}
 	switch i.op {

@@ -1,6 +1,8 @@
 package interp
 
 import (
+	"github.com/llir/llvm/ir/types"
+
 	"github.com/llopt/llopt/pkg/arith"
 	"github.com/llopt/llopt/pkg/target"
 	"github.com/llopt/llopt/pkg/target/known"
@@ -106,10 +108,12 @@ func (f *frame) writeAt(resource operand, offset int64, v Typed) {
 	f.write(f.surface(resource, offset, v.shape.size), cells, nil)
 }
 
+func isReadOnlyBuffer(space types.AddrSpace) bool { return target.ResourceOf(space).Type.IsReadOnly() }
+
 // loadThroughSampler takes a resource that can be written for a raw buffer, whose first coordinate counts bytes.
 func (f *frame) loadThroughSampler(i *inst) {
 	offset := f.texel(i.args[:4], i.args[6:])
-	if space := i.args[5].scalar().space; target.IsResource(space) && !target.ResourceOf(space).Type.IsReadOnly() {
+	if space := i.args[5].scalar().space; target.IsResource(space) && !isReadOnlyBuffer(space) {
 		offset /= texelSize
 	}
 	f.readAt(i, i.args[5], offset)

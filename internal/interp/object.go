@@ -76,11 +76,11 @@ func (w *World) absolute(space types.AddrSpace) *region {
 	if resource := target.ResourceOf(space); target.IsResource(space) && resource.Type == target.ConstantBuffer && !resource.Indirect &&
 		resource.ID == w.target.IGC.Module.Field("pushInfo", "inlineConstantBufferSlot").Int(-1) {
 		r := w.immediateBuffer("the immediate constants of their slot")
-		r.absolute = true
+		r.absolute, r.readOnly = true, isReadOnlyBuffer(space)
 		return r
 	}
 	r := w.region(mixText(key, "absolute"), "address", memory)
-	r.absolute = true
+	r.absolute, r.readOnly = true, isReadOnlyBuffer(space)
 	return r
 }
 

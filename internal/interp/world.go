@@ -99,8 +99,9 @@ func (w *World) pointerArgument(f *Func, p *param, l leaf, space types.AddrSpace
 	if w.Unsettled && key%8 == 0 && !p.nonNull && p.dereferenceable == 0 {
 		return number(arith.Uint(l.Width, 0))
 	}
-	if !w.Overlap || p.noAlias || p.byVal > 0 {
+	if !w.Overlap || p.noAlias || p.byVal > 0 || isReadOnlyBuffer(space) {
 		r := w.region(key, p.name, memory)
+		r.readOnly = r.readOnly || isReadOnlyBuffer(space)
 		r.noAlias = p.noAlias
 		return w.pointer(r, l.space, 0)
 	}
