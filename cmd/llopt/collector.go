@@ -14,7 +14,7 @@ func tuneCollector(inputSize int) {
 		return
 	}
 	const (
-		heapPerByte  = 10
+		heapPerByte  = 11
 		smallestHeap = 4 << 20 // which the runtime scales by the percentage, as it does the live heap
 		laterPercent = 60
 	)

@@ -38,8 +38,12 @@ type optimizer struct {
 	// orphans are operands of erased accesses, which may now be dead.
 	orphans []edit.Value
 
-	// The rest is scratch.
-	joined          []reference
+	*buffers
+}
+
+// buffers are reused from one function to the next.
+type buffers struct {
+	listed, joined  []reference
 	group           []*reference
 	plan            []piece
 	detour, waiting []*edit.Block
@@ -51,7 +55,7 @@ func optimize(c *pass.Context, f *edit.Func) {
 	}
 	o := &optimizer{
 		c: c, f: f, aliases: alias.New(f), window: c.Regkeys.Int(target.MemOptWindowSize),
-		widths: widthsFor(c, f), blocks: make([]listing, f.NumBlocks()),
+		widths: widthsFor(c, f), blocks: make([]listing, f.NumBlocks()), buffers: pass.Scratch[buffers](c),
 	}
 	// Every address is read before any load that it depends on is replaced.
 	o.list()

@@ -1,6 +1,8 @@
 package memopt
 
 import (
+	"slices"
+
 	"github.com/llir/llvm/ir/types"
 
 	"github.com/llopt/llopt/pkg/analysis/alias"
@@ -39,15 +41,13 @@ func isReference(i *edit.Inst) bool {
 
 // list finds the references of all blocks, and removes the redundant ones on the way.
 func (o *optimizer) list() {
-	var all []reference
+	all := slices.Grow(o.listed[:0], o.f.NumValues()) // enough, so that the blocks can hold parts of it
+	o.listed = all
 	for b := range o.f.Blocks() {
 		start, position := len(all), int32(0)
 		for i := range b.Insts() {
 			if position++; !isReference(i) {
 				continue
-			}
-			if len(all) == cap(all) { // earlier blocks keep the old array
-				all, start = append(make([]reference, 0, 2*(len(all)-start)+min(o.f.NumValues()/2, 1024)+1), all[start:]...), 0
 			}
 			all = append(all, o.referenceTo(i, position))
 			o.removeRedundant(b, all[start:])

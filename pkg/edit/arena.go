@@ -6,7 +6,7 @@ import (
 )
 
 // chunkLength is the most nodes that an arena takes at a time, unless it is asked for more.
-const chunkLength = 256
+const chunkLength = 240 // of Inst, just within the largest size class of the allocator
 
 // arena hands out the nodes of one function. Touching new memory is a large part
 // of a run's time, so a function that is closed passes its nodes on to others.

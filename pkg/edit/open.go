@@ -14,10 +14,11 @@ func (f *Func) open() {
 	for _, b := range raw.Blocks {
 		count += len(b.Insts) + 1
 	}
-	nodes := make([]Value, len(raw.Params)+len(raw.Blocks)+count) // by LocalID
+	// places has, by LocalID, a value's ID or a block's.
+	places := make([]int32, len(raw.Params)+len(raw.Blocks)+count)
 	for i, p := range raw.Params {
 		f.Params = append(f.Params, &Param{def: def{id: int32(i)}, IR: p})
-		nodes[p.LocalID] = f.Params[i]
+		places[p.LocalID] = int32(i)
 	}
 	f.numValues = int32(len(raw.Params))
 	f.insts.spare, f.uses.spare = &f.Module.spareInsts, &f.Module.spareUses
@@ -25,7 +26,7 @@ func (f *Func) open() {
 	for i, b := range raw.Blocks {
 		f.adopt(&blocks[i], b)
 		blocks[i].linkAfter(f.last)
-		nodes[b.LocalID] = &blocks[i]
+		places[b.LocalID] = int32(i)
 	}
 
 	n := 0
@@ -34,10 +35,10 @@ func (f *Func) open() {
 			i := &insts[n]
 			f.wrap(i, inst, count-n)
 			for _, slot := range f.view.Targets {
-				i.targets.list = append(i.targets.list, nodes[(*slot).(*ir.Block).LocalID].(*Block))
+				i.targets.list = append(i.targets.list, &blocks[places[(*slot).(*ir.Block).LocalID]])
 			}
 			if f.view.HasResult() {
-				nodes[f.view.Ident.LocalID] = i
+				places[f.view.Ident.LocalID] = i.id
 			}
 			blocks[b].link(i, blocks[b].last)
 			n++
@@ -46,10 +47,16 @@ func (f *Func) open() {
 	for n := range insts {
 		for k := range insts[n].operands {
 			u := &insts[n].operands[k]
-			if local := irx.LocalOf(u.value); local != nil {
-				u.attach(nodes[local.ID()])
-			} else if _, isInt := u.value.(*constant.Int); !isInt && irx.IsConstant(u.value) {
-				f.Module.noteBlockAddresses(u.value.(constant.Constant))
+			switch v := u.value.(type) {
+			case *constant.Int, *ir.Func:
+			case *ir.Param:
+				u.attach(f.Params[places[v.LocalID]])
+			case *ir.Block:
+				u.attach(&blocks[places[v.LocalID]])
+			case constant.Constant:
+				f.Module.noteBlockAddresses(v)
+			case irx.Local:
+				u.attach(&insts[int(places[v.ID()])-len(f.Params)])
 			}
 		}
 	}
@@ -84,24 +91,27 @@ func (f *Func) wrap(i *Inst, raw irx.Inst, expected int) {
 
 // sync writes the function back to llir's structs.
 func (f *Func) sync() {
+	var written []ir.Instruction // so that a block grows at most once
 	f.IR.Blocks = f.IR.Blocks[:0]
 	for b := range f.Blocks() {
 		f.IR.Blocks = append(f.IR.Blocks, b.raw)
 		if !b.dirty {
 			continue
 		}
-		b.raw.Insts, b.raw.Term, b.dirty = b.raw.Insts[:0], nil, false
+		insts := written[:0]
+		b.raw.Term, b.dirty = nil, false
 		for i := b.first; i != nil; i = i.next {
 			if i.dirty {
 				i.writeTo(i.raw, &f.view, rawValue)
 				i.dirty = false
 			}
 			if !i.op.IsTerminator() {
-				b.raw.Insts = append(b.raw.Insts, i.raw.(ir.Instruction))
+				insts = append(insts, i.raw.(ir.Instruction))
 			} else if b.raw.Term = i.raw.(ir.Terminator); i != b.last {
 				panic("edit: block " + b.Ident() + " goes on after its terminator")
 			}
 		}
+		b.raw.Insts, written = append(b.raw.Insts[:0], insts...), insts
 	}
 	irx.Number(f.IR)
 }

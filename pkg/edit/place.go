@@ -122,10 +122,9 @@ func (i *Inst) Replace(v Value) {
 	if v == Value(i) { // only unreachable code can equal itself
 		v = irx.Poison(i.typ)
 	}
-	if user, ok := v.(*Inst); ok && !user.IsPhi() { // likewise
-		user.ReplaceOperand(i, irx.Poison(i.typ))
+	if i.ReplaceUses(v); i.numUses > 0 { // likewise, v itself uses i
+		v.(*Inst).ReplaceOperand(i, irx.Poison(i.typ))
 	}
-	i.ReplaceUses(v)
 	i.Erase()
 }
 

@@ -1,5 +1,7 @@
 package irtext
 
+import "slices"
+
 // table maps names to what they define. Numbers index an array while they stay
 // close together, so that a stray %4000000000 costs no more than any other.
 type table[T comparable] struct {
@@ -27,6 +29,9 @@ func (t *table[T]) put(n name, entry T) bool {
 	}
 	const slack = 64
 	if n.text == "" && uint64(n.number) < uint64(len(t.dense)+slack) {
+		if n.number >= int64(cap(t.dense)) {
+			t.dense = slices.Grow(t.dense, len(t.dense)+slack) // append would grow in smaller steps, and leave more garbage
+		}
 		for int64(len(t.dense)) <= n.number {
 			t.dense = append(t.dense, none)
 		}

@@ -75,7 +75,8 @@ func ValueString(v value.Value) string {
 
 // sectionsOf cuts the module into parts that can be printed independently.
 func sectionsOf(m *ir.Module) []func(*writer) {
-	const size, longLine = 4000, 96 // lines, and bytes
+	const size, longLine = 4000, 72 // lines, and bytes
+	longest := 0
 	sections := []func(*writer){func(w *writer) { w.header(m) }}
 	for rest := m.Funcs; len(rest) > 0; {
 		n, lines := 0, 0
@@ -86,8 +87,9 @@ func sectionsOf(m *ir.Module) []func(*writer) {
 			}
 		}
 		funcs := rest[:n]
+		longest = max(longest, lines)
 		sections, rest = append(sections, func(w *writer) {
-			w.buf = slices.Grow(w.buf, lines*longLine)
+			w.buf = slices.Grow(w.buf, longest*longLine) // once and for all
 			for _, f := range funcs {
 				w.text("\n").function(f)
 			}

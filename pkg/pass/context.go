@@ -2,6 +2,7 @@ package pass
 
 import (
 	"fmt"
+	"reflect"
 	"time"
 
 	"github.com/llir/llvm/ir/metadata"
@@ -20,6 +21,7 @@ type Context struct {
 	step     *step
 	function *edit.Func // being transformed, or reported on last
 	worklist []*edit.Inst
+	scratch  map[reflect.Type]any
 
 	fired   map[firing]int
 	elapsed []time.Duration // by step
@@ -29,6 +31,16 @@ type Context struct {
 type firing struct {
 	step *step
 	rule *Rule
+}
+
+// Scratch returns the goroutine's own T, which starts as zero and lasts from one
+// function to the next. A pass can keep there the buffers that it would otherwise allocate anew.
+func Scratch[T any](c *Context) *T {
+	key := reflect.TypeFor[T]()
+	if c.scratch[key] == nil {
+		c.scratch[key] = new(T)
+	}
+	return c.scratch[key].(*T)
 }
 
 // Allows reports whether the modes that a rule needs are on, and bisection has not ended the run.

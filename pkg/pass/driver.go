@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"reflect"
 	"regexp"
 	"runtime/debug"
 	"slices"
@@ -113,7 +114,8 @@ func (config *Driver) Run(ctx context.Context, m *edit.Module, pipeline []*Pass)
 	}
 	for range workers {
 		d.contexts = append(d.contexts, &Context{
-			Settings: d.Settings, Target: m.Target, driver: d, fired: map[firing]int{}, elapsed: make([]time.Duration, len(steps)),
+			Settings: d.Settings, Target: m.Target, driver: d, scratch: map[reflect.Type]any{},
+			fired: map[firing]int{}, elapsed: make([]time.Duration, len(steps)),
 		})
 	}
 	for rest := steps; len(rest) > 0; {
