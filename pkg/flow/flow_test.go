@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/llopt/llopt/internal/edittest"
+	"github.com/llopt/llopt/internal/irtest"
 	"github.com/llopt/llopt/pkg/analysis/dom"
 	"github.com/llopt/llopt/pkg/analysis/loops"
 	"github.com/llopt/llopt/pkg/edit"
@@ -17,9 +17,9 @@ import (
 func eachEdited(t *testing.T, change func(f *edit.Func, source string)) {
 	t.Helper()
 	conclusive := 0
-	edittest.EachFlow(300, func(_ edittest.Graph, source string) {
-		f := edittest.Open(t, source)
-		if change(f, source); f.Edits() != edittest.Open(t, source).Edits() && edittest.Refines(t, f, source) {
+	irtest.EachFlow(300, func(_ irtest.Graph, source string) {
+		f := irtest.Func(t, source)
+		if change(f, source); f.Edits() != irtest.Func(t, source).Edits() && irtest.Refines(t, f, source) {
 			conclusive++
 		}
 	})
@@ -39,7 +39,7 @@ func TestLoopsBecomeCanonical(t *testing.T) {
 		for _, old := range before {
 			l := after.HeadedBy(old.Header)
 			if l.Preheader() == nil || len(l.Latches()) != 1 || l.Preheader() != old.Preheader() {
-				t.Fatalf("the loop at %s is not canonical:\n%s\n%s", l.Header.Name(), source, edittest.Text(t, f))
+				t.Fatalf("the loop at %s is not canonical:\n%s\n%s", l.Header.Name(), source, irtest.Text(t, f))
 			}
 		}
 	})
@@ -52,7 +52,7 @@ func TestValuesLeaveLoopsThroughPhis(t *testing.T) {
 			for i := range f.Insts() {
 				for use := range i.Uses() {
 					if !l.IsInvariant(i) && l.Excludes(use.Block()) && dom.Of(f).Reaches(use.Block()) {
-						t.Fatalf("%s leaves the loop at %s:\n%s", i.Name(), l.Header.Name(), edittest.Text(t, f))
+						t.Fatalf("%s leaves the loop at %s:\n%s", i.Name(), l.Header.Name(), irtest.Text(t, f))
 					}
 				}
 			}
@@ -72,7 +72,7 @@ func TestBypassRepairsPhis(t *testing.T) {
 }
 
 func TestInvert(t *testing.T) {
-	f := edittest.Open(t, `
+	f := irtest.Func(t, `
 declare i1 @poll()
 define void @f(i1 %c) personality ptr null {
 entry:
@@ -86,19 +86,19 @@ pad:
   %e = landingpad i32 cleanup
   ret void
 }`)
-	if got := flow.Invert(f, edittest.Named(t, f, "not")); got != edit.Value(f.Params[0]) {
+	if got := flow.Invert(f, irtest.Named(t, f, "not")); got != edit.Value(f.Params[0]) {
 		t.Errorf("the opposite of a not is %v", got)
 	}
 	if got := flow.Invert(f, irx.Bool(true)); !irx.IsZero(got) {
 		t.Errorf("the opposite of true is %v", got)
 	}
-	if got := flow.Invert(f, edittest.Named(t, f, "polled")); got != nil {
+	if got := flow.Invert(f, irtest.Named(t, f, "polled")); got != nil {
 		t.Errorf("the opposite of an invoke is %v", got)
 	}
 	flow.Invert(f, f.Params[0])
-	flow.Invert(f, edittest.Named(t, f, "p"))
+	flow.Invert(f, irtest.Named(t, f, "p"))
 	for _, want := range []string{"entry:\n  %c.inv = xor i1 %c, true", "%p.inv = xor i1 %p, true\n  ret"} {
-		if text := edittest.Text(t, f); !strings.Contains(text, want) {
+		if text := irtest.Text(t, f); !strings.Contains(text, want) {
 			t.Errorf("%q is not in\n%s", want, text)
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/llopt/llopt/internal/edittest"
+	"github.com/llopt/llopt/internal/irtest"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/genx"
 	"github.com/llopt/llopt/pkg/op"
@@ -27,7 +27,7 @@ define void @f(ptr %p) {
 }`
 
 func TestAccessesOfGlobals(t *testing.T) {
-	f := edittest.Open(t, copiesRegion)
+	f := irtest.Func(t, copiesRegion)
 	holdsFor(t, f, "LoadedGlobal", func(i *edit.Inst) bool { return genx.LoadedGlobal(i) == f.Module.IR.Globals[0] }, "from into")
 	holdsFor(t, f, "IsReadOfGlobal", ofValue(genx.IsReadOfGlobal), "read")
 	holdsFor(t, f, "IsWriteToGlobal", ofValue(genx.IsWriteToGlobal), "write")
@@ -45,7 +45,7 @@ func TestAccessesOfGlobals(t *testing.T) {
 		{"  store", "  store volatile", true, false},
 		{"  %into", "  call void @unknown()\n  %into", true, false},
 	} {
-		store := edittest.Open(t, strings.ReplaceAll(copiesRegion, c.old, c.with)).Find(op.Store)[0]
+		store := irtest.Func(t, strings.ReplaceAll(copiesRegion, c.old, c.with)).Find(op.Store)[0]
 		if legal, identity := genx.IsLegalGlobalStore(store), genx.IsIdentityStore(store); legal != c.legal || identity != c.identity {
 			t.Errorf("with %q: legal is %v and identity %v", c.with, legal, identity)
 		}
@@ -84,18 +84,18 @@ out:
 		{"side", "call void @llvm.genx.vstore(i32 1, ptr @g)", "far"},
 		{"loop", "store i32 1, ptr %p", "far"},
 	} {
-		f := edittest.Open(t, strings.Replace(source, "; "+c.place, c.write, 1))
-		first, g := edittest.Named(t, f, "first"), f.Module.IR.Globals[0]
+		f := irtest.Func(t, strings.Replace(source, "; "+c.place, c.write, 1))
+		first, g := irtest.Named(t, f, "first"), f.Module.IR.Globals[0]
 		holdsFor(t, f, c.write+" at "+c.place, func(i *edit.Inst) bool { return genx.MayWriteBetween(first, i, g) }, c.want)
 		holdsFor(t, f, "the other way round", func(i *edit.Inst) bool { return genx.MayWriteBetween(i, first, g) }, c.want)
-		if !genx.MayWriteBetween(edittest.Named(t, f, "aside"), edittest.Named(t, f, "far"), g) {
+		if !genx.MayWriteBetween(irtest.Named(t, f, "aside"), irtest.Named(t, f, "far"), g) {
 			t.Error("of two loads on different paths nothing is known")
 		}
 	}
 }
 
 func TestIsRealGlobal(t *testing.T) {
-	f := edittest.Open(t, `
+	f := irtest.Func(t, `
 @real.plain = global i32 0
 @registers = global i32 0 "genx_volatile"
 @predefined = external global i32 "VCPredefinedVariable"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/llir/llvm/ir/constant"
 
-	"github.com/llopt/llopt/internal/edittest"
+	"github.com/llopt/llopt/internal/irtest"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/genx"
 )
@@ -32,7 +32,7 @@ func ofValue(holds func(edit.Value) bool) func(*edit.Inst) bool {
 }
 
 func TestNotsAndCasts(t *testing.T) {
-	f := edittest.Open(t, `
+	f := irtest.Func(t, `
 target datalayout = "p3:32:32"
 define void @f(<2 x i1> %p, i8 %x, i8* %flat, void ()* %callee) {
   %predicate = xor <2 x i1> %p, <i1 true, i1 true>
@@ -54,7 +54,7 @@ define void @f(<2 x i1> %p, i8 %x, i8* %flat, void ()* %callee) {
 }
 
 func TestOperandsOfIntrinsics(t *testing.T) {
-	f := edittest.Open(t, `
+	f := irtest.Func(t, `
 declare <2 x i1> @llvm.genx.wrpredregion.v2i1(<2 x i1>, i1, i32)
 declare i32 @llvm.genx.svm.gather.i32(<2 x i1>, i32)
 declare i32 @llvm.genx.gather.scaled2.i32(i1, i32)
@@ -82,7 +82,7 @@ define void @f(<2 x i1> %p, i32 %x) {
 // constantOf parses a constant, in a module with the functions @g and @h.
 func constantOf(t *testing.T, text string) constant.Constant {
 	t.Helper()
-	f := edittest.Open(t, "declare void @g()\ndeclare void @h()\ndefine void @f() { freeze "+text+"\n ret void }")
+	f := irtest.Func(t, "declare void @g()\ndeclare void @h()\ndefine void @f() { freeze "+text+"\n ret void }")
 	return f.Entry().First().Operand(0).(constant.Constant)
 }
 
@@ -137,7 +137,7 @@ func TestConstants(t *testing.T) {
 
 func TestHasLargeBlock(t *testing.T) {
 	ofLength := func(n int) *edit.Func {
-		return edittest.Open(t, "define void @f() {"+strings.Repeat("fence acquire\n", n-1)+"ret void }")
+		return irtest.Func(t, "define void @f() {"+strings.Repeat("fence acquire\n", n-1)+"ret void }")
 	}
 	if small := ofLength(4999); genx.HasLargeBlock(small) || !genx.HasLargeBlock(small, ofLength(5000)) {
 		t.Error("a block is large from 5000 instructions on")
@@ -161,7 +161,7 @@ func TestParseConstraints(t *testing.T) {
 }
 
 func TestConstraintsOfCalls(t *testing.T) {
-	f := edittest.Open(t, `
+	f := irtest.Func(t, `
 define void @f(i32 %x) {
   call void asm "", ""()
   %bare = call { i32, i32 } asm "", "=r,=a"()

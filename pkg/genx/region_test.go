@@ -7,7 +7,7 @@ import (
 
 	"github.com/llir/llvm/ir/types"
 
-	"github.com/llopt/llopt/internal/edittest"
+	"github.com/llopt/llopt/internal/irtest"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/genx"
 	"github.com/llopt/llopt/pkg/irx"
@@ -16,7 +16,7 @@ import (
 // scratch returns a builder in an empty function, with a vector, an index, a pair of indices and a predicate to build on.
 func scratch(t *testing.T) (b *edit.Builder, vector, index, indices, predicate edit.Value) {
 	t.Helper()
-	f := edittest.Open(t, `define void @f(<32 x i32> %v, i16 %i, <2 x i16> %is, <32 x i1> %p) { ret void }`)
+	f := irtest.Func(t, `define void @f(<32 x i32> %v, i16 %i, <2 x i16> %is, <32 x i1> %p) { ret void }`)
 	return edit.AtEnd(f.Entry()), f.Params[0], f.Params[1], f.Params[2], f.Params[3]
 }
 
@@ -53,7 +53,7 @@ func TestRegionsAreReadBackNormalized(t *testing.T) {
 	if dwords(8, 0, 8, 1, 32).IsRaw(genx.SubtargetOf("pvc")) {
 		t.Error("byte 32 starts no register of 64 bytes")
 	}
-	edittest.Text(t, b.Func())
+	irtest.Text(t, b.Func())
 }
 
 func TestIndirectRegions(t *testing.T) {
@@ -65,7 +65,7 @@ func TestIndirectRegions(t *testing.T) {
 	}
 	r.Index, r.Offset = index, 8
 	r.Read(b, v)
-	if text := edittest.Text(t, b.Func()); !strings.Contains(text, "add i16 %i, 8") {
+	if text := irtest.Text(t, b.Func()); !strings.Contains(text, "add i16 %i, 8") {
 		t.Errorf("the offset is not added to the index:\n%s", text)
 	}
 
@@ -91,7 +91,7 @@ func TestRegionEqual(t *testing.T) {
 }
 
 func TestRegionsThatAreNotUnderstood(t *testing.T) {
-	f := edittest.Open(t, `
+	f := irtest.Func(t, `
 declare <8 x i32> @llvm.genx.rdregioni(<8 x i32>, i32, i32, i32, i16, i32)
 declare <8 x i32> @llvm.genx.read.predef.reg(i32, <8 x i32>)
 define void @f(i32 %n) {
@@ -147,7 +147,7 @@ func TestBuilders(t *testing.T) {
 		genx.AsType(scalar, types.Half) != nil || genx.AsType(genx.Convert(b, v), types.I32) != nil {
 		t.Error("AsType converts between T and <1 x T>, and nothing else")
 	}
-	text := edittest.Text(t, b.Func())
+	text := irtest.Text(t, b.Func())
 	for _, want := range []string{
 		"%1 = call i16 @llvm.genx.convert.addr.i16(i16 %i, i16 4)",
 		"call <2 x i16> @llvm.genx.add.addr.v2i16.i16(i16 %1, <2 x i16> %is)",

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/llopt/llopt/internal/edittest"
+	"github.com/llopt/llopt/internal/irtest"
 	"github.com/llopt/llopt/pkg/genx"
 	"github.com/llopt/llopt/pkg/irx"
 )
@@ -19,12 +19,12 @@ func spell(mask []int) string { return irx.MaskOf(mask).String() }
 // shuffle makes a shuffle of two operands of four lanes. The prelude may define %w and %s for them.
 func shuffle(t *testing.T, prelude, x, y string, mask ...int) genx.Shuffle {
 	t.Helper()
-	f := edittest.Open(t, fmt.Sprintf(`define void @f(<4 x i32> %%x, <4 x i32> %%y, <2 x i32> %%part, <8 x i32> %%long, i32 %%n) {
+	f := irtest.Func(t, fmt.Sprintf(`define void @f(<4 x i32> %%x, <4 x i32> %%y, <2 x i32> %%part, <8 x i32> %%long, i32 %%n) {
   %s
   %%r = shufflevector <4 x i32> %s, <4 x i32> %s, %s
   ret void
 }`, prelude, x, y, spell(mask)))
-	s, ok := genx.ShuffleOf(edittest.Named(t, f, "r"))
+	s, ok := genx.ShuffleOf(irtest.Named(t, f, "r"))
 	if !ok {
 		t.Fatal("the shuffle is not recognized")
 	}

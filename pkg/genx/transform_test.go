@@ -7,7 +7,7 @@ import (
 
 	"github.com/llir/llvm/ir/types"
 
-	"github.com/llopt/llopt/internal/edittest"
+	"github.com/llopt/llopt/internal/irtest"
 	"github.com/llopt/llopt/pkg/analysis/loops"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/genx"
@@ -23,11 +23,11 @@ func TestSplitAndJoinIsTheIdentity(t *testing.T) {
 		for _, cut := range []genx.Cut{genx.Words, genx.Halves} {
 			for _, v := range values {
 				source := fmt.Sprintf("target datalayout = %q\n@g = global i8 0\ndefine %s @f(%[2]s %%x) { ret %[2]s %s }", order, v[0], v[1])
-				f := edittest.Open(t, source)
+				f := irtest.Func(t, source)
 				ret := f.Entry().Terminator()
 				b := edit.Before(ret)
 				first, second := cut.Split(b, ret.Operand(0))
-				if ret.SetOperand(0, cut.Join(b, first, second, ret.Operand(0).Type())); !edittest.Refines(t, f, source) {
+				if ret.SetOperand(0, cut.Join(b, first, second, ret.Operand(0).Type())); !irtest.Refines(t, f, source) {
 					t.Errorf("no run was conclusive for\n%s", source)
 				}
 			}
@@ -50,8 +50,8 @@ func TestSplitFoldsConstants(t *testing.T) {
 
 func TestLayoutKeepsBehaviourAndLoopsTogether(t *testing.T) {
 	breaksMoved := 0
-	edittest.EachFlow(300, func(g edittest.Graph, source string) {
-		f := edittest.Open(t, source)
+	irtest.EachFlow(300, func(g irtest.Graph, source string) {
+		f := irtest.Func(t, source)
 		together := genx.LoopsTogether(f)
 		for _, l := range loops.Of(f).All {
 			start := slices.Index(together, l.Header)
@@ -72,7 +72,7 @@ func TestLayoutKeepsBehaviourAndLoopsTogether(t *testing.T) {
 			if layout.Apply(); !layout.IsApplied() || len(layout) != len(g) {
 				t.Fatalf("%v: %v is not the order of the blocks", g, layout)
 			}
-			edittest.Refines(t, f, source)
+			irtest.Refines(t, f, source)
 		}
 	})
 	if breaksMoved == 0 {
@@ -92,9 +92,9 @@ join:
   %p = phi { i8, { i16, {} } } [ %x, %entry ], [ zeroinitializer, %side ]
   ret { i8, { i16, {} } } %p
 }`
-	f := edittest.Open(t, source)
-	if !genx.SplitStructPhis(f) || genx.SplitStructPhis(f) || !edittest.Refines(t, f, source) ||
+	f := irtest.Func(t, source)
+	if !genx.SplitStructPhis(f) || genx.SplitStructPhis(f) || !irtest.Refines(t, f, source) ||
 		slices.ContainsFunc(f.Find(op.Phi), func(phi *edit.Inst) bool { return types.IsStruct(phi.Type()) }) {
-		t.Errorf("one call should split every phi:\n%s", edittest.Text(t, f))
+		t.Errorf("one call should split every phi:\n%s", irtest.Text(t, f))
 	}
 }

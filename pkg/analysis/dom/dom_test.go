@@ -4,15 +4,15 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/llopt/llopt/internal/edittest"
+	"github.com/llopt/llopt/internal/irtest"
 	"github.com/llopt/llopt/pkg/analysis/dom"
 	"github.com/llopt/llopt/pkg/edit"
 )
 
 // eachTree calls try with random graphs, their blocks by number, and their dominators.
-func eachTree(t *testing.T, try func(t *testing.T, g edittest.Graph, blocks []*edit.Block, tree *dom.Tree)) {
-	edittest.EachFlow(300, func(g edittest.Graph, source string) {
-		f := edittest.Open(t, source)
+func eachTree(t *testing.T, try func(t *testing.T, g irtest.Graph, blocks []*edit.Block, tree *dom.Tree)) {
+	irtest.EachFlow(300, func(g irtest.Graph, source string) {
+		f := irtest.Func(t, source)
 		if try(t, g, slices.Collect(f.Blocks()), dom.Of(f)); t.Failed() {
 			t.Fatal("in the graph", g)
 		}
@@ -20,7 +20,7 @@ func eachTree(t *testing.T, try func(t *testing.T, g edittest.Graph, blocks []*e
 }
 
 func TestDominatorsAgreeWithTheDefinition(t *testing.T) {
-	eachTree(t, func(t *testing.T, g edittest.Graph, blocks []*edit.Block, tree *dom.Tree) {
+	eachTree(t, func(t *testing.T, g irtest.Graph, blocks []*edit.Block, tree *dom.Tree) {
 		for a, above := range blocks {
 			for b, below := range blocks {
 				if got := tree.Dominates(above, below); got != g.Dominates(a, b) {
@@ -38,7 +38,7 @@ func TestDominatorsAgreeWithTheDefinition(t *testing.T) {
 }
 
 func TestPostDominatorsAgreeWithTheDefinition(t *testing.T) {
-	eachTree(t, func(t *testing.T, g edittest.Graph, blocks []*edit.Block, _ *dom.Tree) {
+	eachTree(t, func(t *testing.T, g irtest.Graph, blocks []*edit.Block, _ *dom.Tree) {
 		tree, last := dom.PostOf(blocks[0].Func()), len(g)-1
 		for a := range g {
 			for b := range g {
@@ -55,7 +55,7 @@ func TestPostDominatorsAgreeWithTheDefinition(t *testing.T) {
 }
 
 func TestFrontierAgreesWithTheDefinition(t *testing.T) {
-	eachTree(t, func(t *testing.T, g edittest.Graph, blocks []*edit.Block, tree *dom.Tree) {
+	eachTree(t, func(t *testing.T, g irtest.Graph, blocks []*edit.Block, tree *dom.Tree) {
 		for start := range g {
 			var want []*edit.Block
 			for work := []int{start}; len(work) > 0; work = work[1:] {
@@ -76,7 +76,7 @@ func TestFrontierAgreesWithTheDefinition(t *testing.T) {
 }
 
 func TestCommonInstIsTheLastThatComesBeforeAll(t *testing.T) {
-	eachTree(t, func(t *testing.T, g edittest.Graph, blocks []*edit.Block, tree *dom.Tree) {
+	eachTree(t, func(t *testing.T, g irtest.Graph, blocks []*edit.Block, tree *dom.Tree) {
 		before := func(a, b *edit.Inst) bool {
 			return g.Dominates(a.Block().ID(), b.Block().ID()) && (a.Block() != b.Block() || !b.Precedes(a) || !tree.Reaches(b.Block()))
 		}

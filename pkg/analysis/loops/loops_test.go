@@ -4,12 +4,12 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/llopt/llopt/internal/edittest"
+	"github.com/llopt/llopt/internal/irtest"
 	"github.com/llopt/llopt/pkg/analysis/loops"
 )
 
 // isInLoop answers from the definition: b reaches a back edge to the header without passing the header.
-func isInLoop(g edittest.Graph, header, b int) bool {
+func isInLoop(g irtest.Graph, header, b int) bool {
 	for latch, succs := range g {
 		if slices.Contains(succs, header) && g.Reaches(0, latch, -1) && g.Dominates(header, latch) &&
 			g.Reaches(0, b, -1) && (b == header || g.Reaches(b, latch, header)) {
@@ -21,8 +21,8 @@ func isInLoop(g edittest.Graph, header, b int) bool {
 
 func TestLoopsAgreeWithTheDefinition(t *testing.T) {
 	nested := 0
-	edittest.EachFlow(1000, func(g edittest.Graph, source string) {
-		f := edittest.Open(t, source)
+	irtest.EachFlow(1000, func(g irtest.Graph, source string) {
+		f := irtest.Func(t, source)
 		blocks, forest := slices.Collect(f.Blocks()), loops.Of(f)
 		for header := range g {
 			l := forest.HeadedBy(blocks[header])

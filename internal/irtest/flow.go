@@ -1,4 +1,4 @@
-package edittest
+package irtest
 
 import (
 	"fmt"

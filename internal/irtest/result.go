@@ -1,5 +1,4 @@
-// Package edittest has what tests of analyses and edits share: modules from text, and random control flow.
-package edittest
+package irtest
 
 import (
 	"testing"
@@ -7,27 +6,8 @@ import (
 	"github.com/llopt/llopt/pkg/check"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irtext"
-	"github.com/llopt/llopt/pkg/target"
 	"github.com/llopt/llopt/pkg/verify"
 )
-
-// Open returns the last function that a valid module defines.
-func Open(t testing.TB, source string) *edit.Func {
-	t.Helper()
-	m, err := irtext.Parse("input", source)
-	if err == nil {
-		err = verify.Module(m, 1)
-	}
-	if err != nil {
-		t.Fatalf("%v\n%s", err, source)
-	}
-	machine, err := target.Of(m, "")
-	if err != nil {
-		t.Fatal(err)
-	}
-	funcs := edit.Open(m, machine, 1).Funcs()
-	return funcs[len(funcs)-1]
-}
 
 // Named returns the instruction of f that has a name.
 func Named(t testing.TB, f *edit.Func, name string) *edit.Inst {
@@ -56,7 +36,7 @@ func Text(t testing.TB, f *edit.Func) string {
 func Refines(t testing.TB, f *edit.Func, source string) bool {
 	t.Helper()
 	after := Text(t, f)
-	report, err := check.Modules(t.Context(), Open(t, source).Module.IR, f.Module.IR, check.Options{Steps: 4000, Jobs: 1})
+	report, err := check.Modules(t.Context(), Func(t, source).Module.IR, f.Module.IR, check.Options{Steps: 4000, Jobs: 1})
 	if err == nil {
 		err = report.Err()
 	}
