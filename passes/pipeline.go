@@ -1,14 +1,65 @@
 package passes
 
-import "github.com/llopt/llopt/pkg/target"
+import (
+	"slices"
+
+	"github.com/llopt/llopt/pkg/target"
+)
+
+// portable has the passes that make clang's output better for any GPU. The
+// others gain next to nothing there: each back end has its own peepholes.
+var portable = []string{
+	"mem2reg",
+	"specialize-address-spaces",
+	"igc-gas-resolve", // after the above, so that its remarks tell of what is really left
+	"igc-memopt",
+	"dce",
+}
+
+// intel is in the order of IGC's own pipeline. specialize-address-spaces does
+// the work of igc-lower-gp-arg and igc-gas-ret-value-propagator.
+var intel = []string{
+	// Address spaces
+	"mem2reg",
+	"specialize-address-spaces",
+	"static-gas-resolution",
+	"igc-gas-resolve",
+	// Constants and peepholes
+	"logicalAndToBranch",
+	"igc-const-prop",
+	"igc-custom-safe-opt",
+	// Loops
+	"igc-loop-canonicalization",
+	"igc-custom-loop-opt",
+	"igc-loop-hoist-constant",
+	"igc-loop-alloca-upperbound",
+	"igc-loop-split-wide-phis",
+	// Branches and selects
+	"flattenSmallSwitch",
+	"FCmpPaternMatch",
+	"SplitIndirectEEtoSel",
+	"ClampICBOOBAccess",
+	"IGCIndirectICBPropagaion",
+	"igc-InsertBranchOpt",
+	"igc-MergeMemFromBranchOpt",
+	"igc-SinkLoadOpt",
+	"TrivialUnnecessaryTGMFenceElimination",
+	"NanHandling",
+	// Memory
+	"igc-memopt",
+	// Patterns for Intel's code generator
+	"GenStrengthReduction",
+	"igc-vector-bitcast-opt",
+	"igc-gen-specific-pattern",
+	// Clean-up
+	"igc-cleanphinode",
+	"dce",
+}
 
 // Default returns the names of the passes that run when the user names none.
 func Default(platform target.Platform) []string {
-	var names []string
-	for _, name := range []string{"mem2reg", "igc-gas-resolve", "specialize-address-spaces", "igc-gas-resolve", "igc-memopt", "dce"} {
-		if _, err := Named([]string{name}); err == nil {
-			names = append(names, name)
-		}
+	if platform == "" {
+		return slices.Clone(portable)
 	}
-	return names
+	return slices.Clone(intel)
 }

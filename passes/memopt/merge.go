@@ -38,7 +38,7 @@ func (o *optimizer) merge(references []reference, access op.Code) {
 	}
 	for n := range references {
 		leader := &references[n]
-		if leader.access != access || leader.lane == 0 {
+		if leader.access != access || leader.lane == 0 || !o.widths.merges(leader.Space) {
 			continue
 		}
 		group := o.gather(references, n, rule)

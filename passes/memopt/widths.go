@@ -61,6 +61,17 @@ func hasFlatScratch(f *edit.Func) bool {
 	return strings.Contains(features.Args, "+enable-flat-scratch")
 }
 
+// precedesIGC reports whether the module is SPIR that has the whole of Intel's compiler still ahead of it.
+func (w *widths) precedesIGC() bool { return w.Family == target.SPIR && w.IGC.Functions == nil }
+
+// merges reports whether accesses through a space are worth merging at all. IGC
+// keeps a private array in registers only if no vector access reaches it, and a
+// generic pointer may lead to one.
+func (w *widths) merges(space types.AddrSpace) bool {
+	memory := w.Family.Memory(space)
+	return !w.precedesIGC() || memory != target.Private && memory != target.Generic
+}
+
 // limit returns a size that no access with this leader exceeds.
 func (w *widths) limit(leader *reference) int64 {
 	switch memory := w.Family.Memory(leader.Space); {
@@ -97,6 +108,9 @@ func (w *widths) intelAllows(leader *reference, s shape) bool {
 	profitable := s.bytes <= vectorBytes && (s.bytes == 2 || s.bytes%4 == 0)
 	// Below four bytes of alignment the hardware gathers bytes, at most eight for each lane.
 	aligned := s.align >= 4 || s.bytes <= 8 && s.memberAlign < 4
+	if w.precedesIGC() && s.align < 4 { // IGC would split it, and merge the pieces worse than the originals
+		return false
+	}
 	if profitable && aligned {
 		return true
 	}

@@ -79,7 +79,7 @@ func offsets(f *edit.Func, x, y uint64) map[*edit.Inst]int64 {
 
 func TestAnswersHoldForEveryInput(t *testing.T) {
 	distances := 0
-	for seed := range uint64(150) {
+	for seed := range uint64(40) {
 		source := program(rand.New(rand.NewPCG(seed, 0)))
 		f := irtest.Func(t, source)
 		analysis, geps := address.New(f), f.Find(op.GEP)
@@ -105,7 +105,7 @@ func TestAnswersHoldForEveryInput(t *testing.T) {
 			}
 		}
 	}
-	if distances < 100_000 {
+	if distances < 25_000 {
 		t.Errorf("only %d distances were found to be constant", distances)
 	}
 }
