@@ -21,7 +21,7 @@ var MemOpt = &pass.Pass{
 		"ahead. The widths are IGC's for SPIR, and those that LLVM uses for AMD and NVIDIA. Beyond IGC it merges across an if or a " +
 		"switch, finds the partition with the fewest accesses, mixes 32-bit and 64-bit elements, and removes repeated loads and overwritten stores. " +
 		"Unlike IGC it never assumes that an index does not wrap, moves nothing over a call that may not return, and compares " +
-		"64-bit addresses without rewriting them first. In a SPIR module without !igc.functions it does not merge private or generic " +
+		"64-bit addresses without rewriting them first. In a module with a SPIR triple and no !igc.functions it does not merge private or generic " +
 		"accesses, or those aligned below four bytes: Intel's compiler, which is then still to come, does better with them as they are.",
 	Rules: []*pass.Rule{repeatedLoad, forwardedStore, overwrittenStore, mergeLoads, mergeStores, redundantBlockRead, narrowIndex},
 	Func:  optimize,

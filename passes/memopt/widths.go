@@ -62,7 +62,9 @@ func hasFlatScratch(f *edit.Func) bool {
 }
 
 // precedesIGC reports whether the module is SPIR that has the whole of Intel's compiler still ahead of it.
-func (w *widths) precedesIGC() bool { return w.Family == target.SPIR && w.IGC.Functions == nil }
+func (w *widths) precedesIGC() bool {
+	return w.Family == target.SPIR && w.f.Module.IR.TargetTriple != "" && w.IGC.Functions == nil
+}
 
 // merges reports whether accesses through a space are worth merging at all. IGC
 // keeps a private array in registers only if no vector access reaches it, and a
