@@ -95,7 +95,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	for name, saved := range map[string]string{
 		"CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "byte order mark": "\uFEFF" + clean, "UTF-16": utf16,
 		"tabs": strings.ReplaceAll(clean, "\n  ", "\n\t"), "no final newline": strings.TrimSpace(clean),
-		"trailing spaces": strings.ReplaceAll(clean, "\n", "  \n"),
+		"CR": strings.ReplaceAll(clean, "\n", "\r"), "trailing spaces": strings.ReplaceAll(clean, "\n", "  \n"),
 	} {
 		t.Run(name, func(t *testing.T) { requireSame(t, clean, reprint(t, saved)) })
 	}
@@ -112,6 +112,7 @@ func TestErrorsNameThePlaceAndCause(t *testing.T) {
 		{body("  ret i32 0, !dbg !7"), "k.ll:2:19: error: !7 is not defined"},
 		{"define void @f() {\n  ret", "but the file ends here"},
 		{`@s = constant [1 x i8] c"a`, "k.ll:1:25: error: this string is not closed"},
+		{body("  ret\u00a0i32 0"), `k.ll:2:6: error: unexpected character "\u00a0"`},
 		{"BC\xC0\xDE", "bitcode, not textual IR; convert it with: llvm-dis"},
 		{"\x03\x02\x23\x07", "this is SPIR-V"},
 		{"kernel void k(global int *p) { *p = 0; }", "this is OpenCL C source"},

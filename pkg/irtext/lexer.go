@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/llopt/llopt/pkg/irx"
 )
@@ -110,7 +111,8 @@ func (l *lexer) next() {
 			at = l.commentEnd(at) - 1
 			continue
 		default:
-			l.fail("unexpected character %q", source[at:at+1])
+			_, size := utf8.DecodeRuneInString(source[at:])
+			l.fail("unexpected character %q; only a string, a name in quotes or a comment may hold it", source[at:at+size])
 		}
 		return
 	}
@@ -143,8 +145,7 @@ var classes = func() (table [256]uint8) {
 func (l *lexer) commentEnd(at int) int {
 	rest := l.source[at:]
 	if rest[0] == ';' {
-		line, _, _ := strings.Cut(rest, "\n")
-		return at + len(line)
+		return at + len(firstLine(rest))
 	}
 	if !strings.HasPrefix(rest, "/*") {
 		l.failAt(at, `unexpected character "/"`)
@@ -154,6 +155,13 @@ func (l *lexer) commentEnd(at int) int {
 		l.failAt(at, "this comment is not closed")
 	}
 	return at + length + 4
+}
+
+func firstLine(text string) string {
+	if end := strings.IndexAny(text, "\r\n"); end >= 0 {
+		return text[:end]
+	}
+	return text
 }
 
 func (l *lexer) nameEnd(at int) int {
@@ -349,4 +357,4 @@ func (l *lexer) more(closer kind, first bool) bool {
 }
 
 // onSameLine reports whether no line break precedes the current token.
-func (l *lexer) onSameLine() bool { return !strings.Contains(l.source[l.previousEnd:l.start], "\n") }
+func (l *lexer) onSameLine() bool { return !strings.ContainsAny(l.source[l.previousEnd:l.start], "\r\n") }

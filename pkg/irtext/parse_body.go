@@ -117,8 +117,7 @@ func (p *parser) block() *ir.Block {
 	if p.kind == tLabel {
 		label = p.take(tLabel, "")
 		if _, list, ok := strings.Cut(p.source[p.previousEnd:p.start], "; preds = "); ok && strings.Contains(list, ",") {
-			list, _, _ = strings.Cut(list, "\n")
-			p.predComments = append(p.predComments, predComment{block, list})
+			p.predComments = append(p.predComments, predComment{block, firstLine(list)})
 		}
 	}
 	block.LocalName = label.text

@@ -27,8 +27,7 @@ type item struct {
 func (r *reader) skim() {
 	l := &lexer{source: r.input}
 	if header, ok := strings.CutPrefix(r.input, "; ModuleID = '"); ok {
-		line, _, _ := strings.Cut(header, "\n")
-		r.extra.ID = strings.TrimSuffix(strings.TrimSpace(line), "'")
+		r.extra.ID = strings.TrimSuffix(strings.TrimSpace(firstLine(header)), "'")
 	}
 	var unnamedFunc *ir.Func
 	for l.next(); l.kind != tEnd; {

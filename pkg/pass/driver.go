@@ -21,7 +21,8 @@ type Driver struct {
 	Settings
 	// Observers watch each pass. With any, passes run one at a time.
 	Observers []Observer
-	// Passed and Missed select, by name, the passes whose remarks are collected.
+	// Passed and Missed select, by name, the passes whose remarks are collected. A pass
+	// that runs more than once says only the last time what it missed.
 	Passed, Missed *regexp.Regexp
 	// Limit, if not nil, is the number of rewrites after which no more are made.
 	Limit *int
@@ -106,7 +107,7 @@ func (config *Driver) Run(ctx context.Context, m *edit.Module, pipeline []*Pass)
 			return nil, err
 		}
 		selected := func(pattern *regexp.Regexp) bool { return pattern != nil && pattern.MatchString(p.Name) }
-		steps[i] = &step{p, newVisitor(p, d.modes), i, selected(d.Passed), selected(d.Missed)}
+		steps[i] = &step{p, newVisitor(p, d.modes), i, selected(d.Passed), selected(d.Missed) && !slices.Contains(pipeline[i+1:], p)}
 	}
 	workers := parallel.Workers(m.Jobs(), len(m.IR.Funcs))
 	if d.Limit != nil {
