@@ -55,7 +55,8 @@ func (p *parser) setting() string {
 
 func (p *parser) summaryEntry(name token) {
 	p.expect('=')
-	entry := name.spelled('^') + " = " + p.take(tLabel, "a kind of summary entry").text + ": "
+	entry := name.spelled('^') + " = " + p.raw() + " "
+	p.take(tLabel, "a kind of summary entry")
 	if p.kind == tInt {
 		entry += p.take(tInt, "").text
 	} else {

@@ -173,6 +173,10 @@ func (v *verifier) signature(f *ir.Func) {
 		return
 	}
 	v.require(len(f.Blocks) == 0, "an intrinsic cannot be defined")
+	if kind, ok := strings.CutPrefix(f.GlobalName, "llvm.dbg."); ok {
+		v.require(types.IsVoid(f.Sig.RetType) && (kind == "label" || len(f.Params) >= 3 && types.IsMetadata(f.Params[0].Typ)),
+			"a debug intrinsic takes three or more metadata, and has no result")
+	}
 	if row := known.Of(f); row != nil && !row.Fits(f.Sig) {
 		v.fail("%s cannot have the type %s", row.Name, irx.TypeString(f.Sig))
 	}

@@ -53,6 +53,7 @@ func TestBrokenRules(t *testing.T) {
 		{in("%v = call i32 @llvm.ctlz.i32(i32 %x, i1 %c)|ret i32 %v") + "declare i32 @llvm.ctlz.i32(i32, i1 immarg)", 3, "immarg"},
 		{in("%v = invoke i32 %p() to label %a unwind label %a|a:|ret i32 0"), 3, "exception pad"},
 		{"\ndeclare float @llvm.fabs.f32(double)", 2, "llvm.fabs cannot have the type"},
+		{"declare i8 @llvm.dbg.value(metadata, metadata, metadata)", 1, "a debug intrinsic"},
 		{"declare internal void @g()", 1, "a declaration cannot be internal"},
 		{"@a = alias i8, ptr @b\n@b = alias i8, ptr @a", 1, "leads back to itself"},
 	} {
