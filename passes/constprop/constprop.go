@@ -15,7 +15,7 @@ func Passes() []*pass.Pass { return []*pass.Pass{ConstProp, ClampICB, InlineICB}
 var ConstProp = &pass.Pass{
 	Name: "igc-const-prop",
 	Doc: "Replaces each instruction whose result is known by that constant, until none is left. Folding is exact to the bit. " +
-		"It makes no constant expressions, and leaves unused instructions to dce.",
+		"It makes constant expressions only of addresses in globals, and leaves unused instructions to dce.",
 	Rules: append(slices.Clone(foldingRules), gatherAddends),
 	Func:  propagate,
 }
@@ -23,7 +23,7 @@ var ConstProp = &pass.Pass{
 // foldingRules return a constant and change nothing themselves.
 var foldingRules = []*pass.Rule{
 	foldOperation, foldEstimate, foldPhi, foldEmptyField, foldGradient, flushSubnormal,
-	loadGlobal, loadICB, compareAnyLane, extractKnownLane,
+	foldAddress, foldNumericAddress, compareAddresses, loadGlobal, loadICB, compareAnyLane, extractKnownLane,
 }
 
 // ClampICB is the pass ClampICBOOBAccess.

@@ -39,14 +39,18 @@ func placeOf(f *edit.Func, pointer edit.Value) (at place) {
 	if e, ok := irx.ExprOf(at.origin); ok && e.Op == op.IntToPtr {
 		at.origin = e.Operands[0]
 	}
+	hasAdded := false
 	for range maxSteps {
 		if m, ok := match.Of(at.origin, addsNumber); ok {
-			at.origin, at.offset = m[match.X], at.offset+m.Bits(match.C).Int64()
+			at.origin, at.offset, hasAdded = m[match.X], at.offset+m.Bits(match.C).Int64(), true
 		} else if m, ok := match.Of(at.origin, keepsNumber); ok {
 			at.origin = m[match.X]
 		} else {
 			break
 		}
+	}
+	if hasAdded { // a sum of numbers may wrap in its own type, so it waits to be folded
+		return at
 	}
 	if number, ok := irx.IntOf(at.origin); ok && number.Below(math.MaxInt32) {
 		at.origin, at.offset = nil, at.offset+int64(number.Uint64())

@@ -14,14 +14,19 @@ import (
 var loadGlobal = &pass.Rule{
 	Name:     "load-global",
 	Identity: "load (@table + C) => what @table holds there",
-	When:     "The load is simple and lies inside a constant global that no other module can replace or initialize.",
+	When:     "The load is simple and lies inside a constant global that no other module can replace or initialize. The address may be cast to another space.",
 	On:       []op.Code{op.Load},
 	Rewrite: func(_ *pass.Context, load *edit.Inst) edit.Value {
 		if !load.IsSimple() {
 			return nil
 		}
 		base, offset := address.Fixed(load.Func(), load.Address())
-		if global, ok := base.(*ir.Global); ok && hasFinalContents(global) {
+		if cast := address.Source(base); irx.IsConstant(base) && cast != nil && irx.CanCast(op.AddrSpaceCast, cast.Type(), base.Type()) {
+			var before int64
+			base, before = address.Fixed(load.Func(), cast)
+			offset += before
+		}
+		if global, ok := base.(*ir.Global); ok && global.Immutable && isFinal(global) && !global.ExternallyInitialized {
 			return load.Func().Folder().Load(load.Type(), global.Init, offset)
 		}
 		return nil
@@ -39,12 +44,13 @@ func startsAtGlobal(pointer edit.Value) bool {
 	return false
 }
 
-func hasFinalContents(global *ir.Global) bool {
+// isFinal reports whether a global is defined here, and the linker cannot take another in its place.
+func isFinal(global *ir.Global) bool {
 	switch global.Linkage {
 	case enum.LinkageWeak, enum.LinkageLinkOnce, enum.LinkageCommon, enum.LinkageAppending:
 		return false
 	}
-	return global.Immutable && global.Init != nil && !global.ExternallyInitialized
+	return global.Init != nil
 }
 
 var loadICB = &pass.Rule{

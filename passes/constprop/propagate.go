@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
 )
@@ -49,7 +50,9 @@ type propagation struct {
 func (p *propagation) mayChange(i *edit.Inst) bool {
 	switch code := i.Op(); code {
 	case op.GEP:
-		return p.SimplifyGEP
+		return p.SimplifyGEP || irx.IsConstant(i.Operand(0))
+	case op.PtrToInt:
+		return true
 	case op.Load:
 		return len(p.Target.IGC.ICB) > 0 || startsAtGlobal(i.Address())
 	case op.ExtractElement:
@@ -69,11 +72,10 @@ func isComputed(v edit.Value) bool {
 func (p *propagation) drain() {
 	for len(p.stack) > 0 {
 		i := p.stack[len(p.stack)-1]
-		switch p.stack = p.stack[:len(p.stack)-1]; {
-		case i.IsErased() || i.NumUses() == 0:
-		case i.Op() != op.GEP:
-			p.fold(i)
-		case p.SimplifyGEP:
+		if p.stack = p.stack[:len(p.stack)-1]; i.IsErased() || i.NumUses() == 0 {
+			continue
+		}
+		if p.fold(i); p.SimplifyGEP && i.Op() == op.GEP && !i.IsErased() {
 			p.sums.gatherIndices(p.Context, i)
 		}
 	}

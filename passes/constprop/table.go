@@ -74,13 +74,13 @@ var clampIndex = &pass.Rule{
 var inlineTable = &pass.Rule{
 	Name:     "inline-table",
 	Identity: "load table[i] => i < N ? <the N words of the buffer>[i] : 0",
-	When: "The buffer is no larger than the regkey MaxImmConstantSizePushed. The load is a simple, aligned one of i32 or float, " +
-		"by a byte offset into the buffer's slot or by an index into an array of words whose own offset is constant.",
+	When: "The buffer is no larger than the regkey MaxImmConstantSizePushed. The load is a simple one of i32 or float, " +
+		"by an aligned byte offset into the buffer's slot or by an index into an array of words whose own offset is constant.",
 	Relaxed: "Takes only the words of the one table and leaves out the compare, so that a read outside the table gives poison.",
 	On:      []op.Code{op.Load},
 	Rewrite: func(c *pass.Context, load *edit.Inst) edit.Value {
 		buffer, t := icb{c.Target.IGC}, load.Type()
-		if n := len(buffer.ICB); n == 0 || n > c.Regkeys.Int(target.MaxImmConstantSizePushed) || !load.IsSimple() || !isWord(t) || load.Align() < wordBytes {
+		if n := len(buffer.ICB); n == 0 || n > c.Regkeys.Int(target.MaxImmConstantSizePushed) || !load.IsSimple() || !isWord(t) {
 			return nil
 		}
 		access, ok := buffer.accessOf(load)
@@ -95,13 +95,8 @@ var inlineTable = &pass.Rule{
 		if words == nil || !c.Target.AllowsType(words.Type()) {
 			return nil
 		}
-		b, index := edit.Before(load), access.index
-		if access.inBytes {
-			index = b.BinaryInt(op.LShr, index, 2)
-		}
-		if skipped := (access.table - first) / wordBytes; skipped != 0 {
-			index = b.BinaryInt(op.Add, index, skipped)
-		}
+		b := edit.Before(load)
+		index := access.word(c, b, (access.table-first)/wordBytes)
 		word := b.ExtractElement(words, index)
 		if c.Relaxed {
 			return word
@@ -112,28 +107,49 @@ var inlineTable = &pass.Rule{
 
 // tableAccess is a read at a variable index from the table that starts at an offset in the buffer.
 type tableAccess struct {
-	table   int64
-	index   edit.Value
-	inBytes bool
+	table            int64
+	index            edit.Value
+	width            int // of the arithmetic on the address
+	inBytes, mayWrap bool
+}
+
+// word builds the number of the word that is read, given how many words precede the table.
+func (a tableAccess) word(c *pass.Context, b *edit.Builder, skipped int64) edit.Value {
+	index, extension := a.index, op.SExt
+	if a.inBytes {
+		extension = op.ZExt
+	}
+	index = b.Resize(extension, index, irx.IntType(min(max(irx.ScalarBits(index.Type()), 32), a.width)))
+	if a.inBytes {
+		return b.BinaryInt(op.LShr, index, 2)
+	}
+	if skipped != 0 {
+		index = b.BinaryInt(op.Add, index, skipped)
+	}
+	// Scaling the index to bytes loses its top two bits.
+	if width := irx.ScalarBits(index.Type()); a.mayWrap && !c.Relaxed && width > a.width-2 {
+		index = b.Binary(op.And, index, irx.FromBits(index.Type(), arith.LowMask(width, a.width-2)))
+	}
+	return index
 }
 
 func (b icb) accessOf(load *edit.Inst) (tableAccess, bool) {
 	register, layout := b.addressRegister(), load.Func().Module.Target
 	space, _ := irx.Space(load.Address().Type())
+	if layout.IndexBits(space) < 16 { // too few to count the lanes
+		return tableAccess{}, false
+	}
 	if cast := edit.As(load.Address(), op.IntToPtr); cast != nil {
 		offset := cast.Operand(0)
-		return tableAccess{index: offset, inBytes: true}, register < 0 && b.hasSpace(space) && irx.ScalarBits(offset.Type()) <= layout.PointerBits(space)
+		isAligned := load.Align() >= wordBytes || bits.Of(offset).TrailingZeros() >= 2
+		return tableAccess{index: offset, width: layout.PointerBits(space), inBytes: true}, register < 0 && b.hasSpace(space) && isAligned
 	}
 	gep, _ := tableOf(load.Address())
 	if gep == nil {
 		return tableAccess{}, false
 	}
 	at := placeOf(gep.Func(), gep.Operand(0))
-	// A narrow index might be negative and still, read as unsigned, name a lane; a wide one is cut short.
-	if width := irx.ScalarBits(gep.Operand(2).Type()); width < 16 || width > layout.IndexBits(space) {
-		return tableAccess{}, false
-	}
-	return tableAccess{table: at.offset, index: gep.Operand(2)},
+	return tableAccess{table: at.offset, index: gep.Operand(2), width: layout.IndexBits(space), mayWrap: !gep.Flags().Has(op.InBounds)},
 		register < 0 && b.isInSlot(at) || at.isInRegister(register) && layout.Family.Memory(space) == target.Constant
 }
 

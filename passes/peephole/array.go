@@ -7,6 +7,7 @@ import (
 
 	"github.com/llir/llvm/ir/types"
 
+	"github.com/llopt/llopt/pkg/analysis/address"
 	"github.com/llopt/llopt/pkg/analysis/bits"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irx"
@@ -25,91 +26,118 @@ var shrinkArray = explaining(&pass.Rule{
 	On:      on(op.Alloca),
 }, func(c *pass.Context, rule *pass.Rule, alloca *edit.Inst) bool {
 	array, ok := alloca.ElemType().(*types.ArrayType)
-	if !ok || alloca.NumOperands() > 0 || array.Len > math.MaxInt32 || irx.IsAggregate(array.ElemType) || types.IsVector(array.ElemType) {
+	if !ok || alloca.NumOperands() > 0 || array.Len > math.MaxInt32 || !isScalar(array.ElemType) {
 		return false
 	}
-	used := arrayUse{array: array, relaxed: c.Relaxed, first: int(array.Len), last: -1}
-	for use := range alloca.Uses() {
-		if !used.add(use.User()) {
-			if c.WantsMissed() {
-				c.Missed(rule, alloca, "%s may reach any part of the array", pass.Describe(use.User()))
-			}
-			return false
+	used := arrayUse{
+		Context: c, alloca: alloca, element: array.ElemType, size: c.Target.AllocSize(array.ElemType),
+		length: int64(array.Len), first: int64(array.Len), last: -1,
+	}
+	if obstacle := used.gather(); obstacle != nil {
+		if c.WantsMissed() {
+			c.Missed(rule, alloca, "%s may reach any part of the array", pass.Describe(obstacle))
 		}
-	}
-	if count := used.last - used.first + 1; !used.isStored || count == int(array.Len) {
 		return false
 	}
-	used.shrink(c, alloca)
+	if !used.isStored || used.count() == used.length {
+		return false
+	}
+	used.shrink()
 	return true
 })
 
+func isScalar(t types.Type) bool { return types.IsInt(t) || types.IsFloat(t) || types.IsPointer(t) }
+
 // arrayUse gathers what is done with an array on the stack.
 type arrayUse struct {
-	array   *types.ArrayType
-	relaxed bool
+	*pass.Context
+	alloca       *edit.Inst
+	element      types.Type
+	size, length int64 // of an element in bytes, and of the array in elements
 
-	first, last int // of the elements that are needed
+	first, last int64 // of the elements that are needed
 	isStored    bool
-	elements    []*edit.Inst
-	markers     []*edit.Inst // each before the cast that it uses
+	pointers    []*edit.Inst // each after the one that it is derived from
+	markers     []*edit.Inst
 }
 
-// add takes in a user of the alloca, and reports whether the array can still shrink.
-func (u *arrayUse) add(user *edit.Inst) bool {
-	switch user.Op() {
-	case op.GEP:
-		return u.addElement(user)
-	case op.BitCast:
-		markers := user.Users()
-		u.markers = append(append(u.markers, markers...), user)
-		return !slices.ContainsFunc(markers, func(i *edit.Inst) bool { return !isLifetimeMarker(i) })
+func (u *arrayUse) count() int64 { return u.last - u.first + 1 }
+
+// gather returns an instruction that keeps the array from shrinking, or nil.
+func (u *arrayUse) gather() *edit.Inst {
+	u.pointers = []*edit.Inst{u.alloca}
+	for n := 0; n < len(u.pointers); n++ {
+		for use := range u.pointers[n].Uses() {
+			switch user := use.User(); {
+			case edit.As(user, op.GEP, op.BitCast) != nil && types.IsPointer(user.Type()):
+				u.pointers = append(u.pointers, user)
+			case calls(user, known.LifetimeStart, known.LifetimeEnd):
+				u.markers = append(u.markers, user)
+			case !user.IsSimple() || user.AddressUse() != use || !u.addAccess(user):
+				return user
+			}
+		}
 	}
-	u.markers = append(u.markers, user)
-	return isLifetimeMarker(user)
+	return nil
 }
 
-func isLifetimeMarker(i *edit.Inst) bool { return calls(i, known.LifetimeStart, known.LifetimeEnd) }
-
-func (u *arrayUse) addElement(gep *edit.Inst) bool {
-	if gep.NumOperands() != 3 || !irx.IsZero(gep.Operand(1)) || !irx.Equal(gep.ElemType(), u.array) || !types.IsPointer(gep.Type()) {
+// addAccess takes in a load or store, and reports whether the array can still shrink.
+func (u *arrayUse) addAccess(access *edit.Inst) bool {
+	if !irx.Equal(access.ElemType(), u.element) {
 		return false
 	}
-	index := bits.Of(gep.Operand(2))
-	isFixed := index.Min().Eq(index.Max())
-	for use := range gep.Uses() {
-		access := use.User()
-		isStore := access.Op() == op.Store
-		if !access.IsSimple() || access.AddressUse() != use || !irx.Equal(access.ElemType(), u.array.ElemType) || isStore && !isFixed {
+	at := address.IndexedOf(access.Func(), access.Address())
+	if at.Base != edit.Value(u.alloca) || at.Offset%u.size != 0 || at.Index != nil && at.Stride != u.size {
+		return false
+	}
+	first, last, isStore := at.Offset/u.size, at.Offset/u.size, access.Op() == op.Store
+	if at.Index != nil {
+		index := bits.Of(at.Index.Value())
+		if isFixed := index.Min().Eq(index.Max()); !isFixed && (isStore || u.Relaxed) {
+			return !isStore
+		}
+		if !index.IsNonNegative() || !index.Max().Below(math.MaxInt32) {
 			return false
 		}
-		u.isStored = u.isStored || isStore
+		first, last = first+index.Min().Int64(), last+index.Max().Int64()
 	}
-	if u.elements = append(u.elements, gep); u.relaxed && !isFixed {
-		return true
-	}
-	u.first, u.last = min(u.first, int(index.Min().Uint64())), max(u.last, int(index.Max().Uint64()))
-	return index.IsNonNegative() && index.Max().Below(int(u.array.Len))
+	u.first, u.last, u.isStored = min(u.first, first), max(u.last, last), u.isStored || isStore
+	return 0 <= first && first <= last && last < u.length
 }
 
-func (u *arrayUse) shrink(c *pass.Context, old *edit.Inst) {
-	size := c.Target.AllocSize(u.array.ElemType)
-	array, dropped := types.NewArray(uint64(u.last-u.first+1), u.array.ElemType), int64(u.first)*size
-	space, _ := irx.Space(old.Type())
-	alloca := edit.Before(old).Alloca(array, space, old.Align())
-	for _, gep := range u.elements {
-		for _, access := range gep.Users() {
-			access.SetAlign(min(access.Align(), target.AlignAt(alloca.Align(), dropped)))
-		}
-		b, index := edit.Before(gep), gep.Operand(2)
-		if u.first > 0 {
-			index = b.Named("reducedIndex").BinaryInt(op.Sub, index, int64(u.first))
-		}
-		gep.Replace(b.GEP(array, alloca, gep.Operand(1), index))
-	}
+func (u *arrayUse) shrink() {
+	array, dropped := types.NewArray(uint64(u.count()), u.element), u.first*u.size
+	space, _ := irx.Space(u.alloca.Type())
+	alloca := edit.Before(u.alloca).Alloca(array, space, u.alloca.Align())
 	for _, marker := range u.markers {
 		marker.Erase()
 	}
-	old.Redescribe("declare", alloca, "DW_OP_LLVM_fragment", strconv.FormatInt(8*dropped, 10), strconv.FormatInt(8*c.Target.AllocSize(array), 10))
-	old.Erase()
+	u.alloca.Redescribe("declare", alloca, "DW_OP_LLVM_fragment", strconv.FormatInt(8*dropped, 10), strconv.FormatInt(8*u.count()*u.size, 10))
+	for _, pointer := range slices.Backward(u.pointers) {
+		if pointer.NumUses() > 0 {
+			for _, access := range pointer.Users() {
+				access.SetAlign(min(access.Align(), target.AlignAt(alloca.Align(), dropped)))
+			}
+			b := edit.Before(pointer)
+			index := u.newIndex(b, address.IndexedOf(pointer.Func(), pointer))
+			pointer.ReplaceUses(b.GEP(array, alloca, irx.Zero(index.Type()), index))
+		}
+		pointer.Erase()
+	}
+}
+
+// newIndex builds the index that an element has in the shrunken array.
+func (u *arrayUse) newIndex(b *edit.Builder, at address.Indexed) edit.Value {
+	excess := u.first - at.Offset/u.size
+	if at.Index == nil {
+		return irx.I32(int(-excess))
+	}
+	index := at.Index.Value()
+	if excess == 0 {
+		return index
+	}
+	if irx.ScalarBits(index.Type()) < 32 { // the new index may not fit the type of the old
+		index = b.Cast(op.SExt, index, types.I32)
+	}
+	return b.Named("reducedIndex").BinaryInt(op.Sub, index, excess)
 }

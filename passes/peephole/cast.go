@@ -34,10 +34,11 @@ var truncatePhi = &pass.Rule{
 	Name:     "truncate-phi",
 	Identity: "fptrunc (phi (fpext x, fpext y)) => phi (x, y)",
 	When:     "x and y have the type of the result. Other users of the wide phi get an fpext of the new one.",
+	Relaxed:  ignoresFlush,
 	On:       on(op.FPTrunc),
-	Apply: func(_ *pass.Context, trunc *edit.Inst) bool {
+	Apply: func(c *pass.Context, trunc *edit.Inst) bool {
 		wide := edit.As(trunc.Operand(0), op.Phi)
-		if wide == nil || !keepsSubnormals(trunc) || edit.AfterDef(wide.Func(), wide) == nil {
+		if wide == nil || !keepsSubnormals(c, trunc) || edit.AfterDef(wide.Func(), wide) == nil {
 			return false
 		}
 		narrow := phiOfSources(trunc, wide, func(v edit.Value) edit.Value { return castFrom(v, trunc.Type(), op.FPExt) })
@@ -57,13 +58,16 @@ func beforeBitcast(cast *edit.Inst, v edit.Value) edit.Value {
 	if c := cast.Func().Folder().Cast(op.BitCast, 0, v, cast.Type()); c != nil {
 		return c
 	}
+	if irx.IsConstant(v) && types.IsPointer(v.Type()) && types.IsPointer(cast.Type()) {
+		return edit.Before(cast).BitCast(v, cast.Type()) // a constant expression
+	}
 	return castFrom(v, cast.Type(), op.BitCast)
 }
 
 var bitcastPhi = &pass.Rule{
 	Name:     "bitcast-phi",
 	Identity: "bitcast (phi (bitcast x, C)) => phi (x, bitcast C)",
-	When:     "The phi has one use, and each entry is a number or is cast from the type of the result.",
+	When:     "The phi has one use, and each entry is a number, a constant address, or cast from the type of the result.",
 	On:       on(op.BitCast),
 	Apply: func(_ *pass.Context, cast *edit.Inst) bool {
 		phi := edit.As(cast.Operand(0), op.Phi)

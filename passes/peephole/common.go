@@ -22,6 +22,7 @@ const (
 const (
 	ignoresPoison = "Adds no freeze, so poison in the arm that is not chosen spreads to the result."
 	ignoresUndef  = "Adds no freeze, so the uses of an undef operand may disagree."
+	ignoresFlush  = "Also fires in a function that flushes subnormal numbers, which then survive."
 )
 
 func on(codes ...op.Code) []op.Code { return codes }
@@ -98,7 +99,9 @@ func beforeBitcasts(v edit.Value) edit.Value {
 	return v
 }
 
-// keepsSubnormals reports whether arithmetic near i leaves a subnormal number as it is.
-func keepsSubnormals(i *edit.Inst) bool { return !i.Func().Folder().FlushesSubnormals }
+// keepsSubnormals reports whether arithmetic near i leaves a subnormal number as it is, or the user waives the difference.
+func keepsSubnormals(c *pass.Context, i *edit.Inst) bool {
+	return c.Relaxed || !i.Func().Folder().FlushesSubnormals
+}
 
 func isHalfOrFloat(t types.Type) bool { return irx.Equal(t, types.Half) || irx.Equal(t, types.Float) }

@@ -23,8 +23,9 @@ var maskedNegation = &pass.Rule{
 	Name:     "masked-negation",
 	Identity: "bitcast (-x) & C => bitcast x & C",
 	When:     "C clears the sign bit. The bits are those of a whole number, or the high half of a double.",
+	Relaxed:  ignoresFlush,
 	On:       on(op.And),
-	Rewrite: littleEndian(func(_ *pass.Context, i *edit.Inst) edit.Value {
+	Rewrite: littleEndian(func(c *pass.Context, i *edit.Inst) edit.Value {
 		if !types.IsInt(i.Type()) || edit.As(i.Operand(0), op.BitCast, op.ExtractElement) == nil {
 			return nil
 		}
@@ -34,7 +35,7 @@ var maskedNegation = &pass.Rule{
 		}
 		number := beforeBitcasts(m[match.Y])
 		negated, ok := match.Of(number, negation)
-		if kind, _ := irx.KindOf(number.Type()); !ok || !kind.IsFloat() || types.IsVector(number.Type()) || !keepsSubnormals(i) {
+		if kind, _ := irx.KindOf(number.Type()); !ok || !kind.IsFloat() || types.IsVector(number.Type()) || !keepsSubnormals(c, i) {
 			return nil
 		}
 		b := edit.Before(i)
@@ -62,7 +63,7 @@ var negateBySubtracting = &pass.Rule{
 		}
 		zero := irx.Zero(scalar)
 		if !c.Relaxed {
-			if zero = irx.Float(scalar, math.Copysign(0, -1)); !i.Flags().Has(op.NNaN) || !keepsSubnormals(i) {
+			if zero = irx.Float(scalar, math.Copysign(0, -1)); !i.Flags().Has(op.NNaN) || !keepsSubnormals(c, i) {
 				return nil
 			}
 		}
@@ -116,9 +117,12 @@ var zeroAddend = &pass.Rule{
 	Name:     "zero-addend",
 	Identity: "x + 0.0 => x",
 	When:     "The add has nsz.",
+	Relaxed:  ignoresFlush,
 	On:       on(op.FAdd),
-	Rewrite: func(_ *pass.Context, i *edit.Inst) edit.Value {
-		m, _ := match.Of(i, sumWithZero)
-		return m[match.X]
+	Rewrite: func(c *pass.Context, i *edit.Inst) edit.Value {
+		if m, ok := match.Of(i, sumWithZero); ok && keepsSubnormals(c, i) {
+			return m[match.X]
+		}
+		return nil
 	},
 }

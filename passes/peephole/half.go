@@ -16,7 +16,9 @@ import (
 const dropsHalfRounding = "Skips the rounding of operands and result to half precision."
 
 var (
-	halfMulAdd     = match.OneUse(match.If(isLooseHalf, match.FAdd(match.Bind(match.I, match.If(isLooseHalf, match.FMul(match.X, match.Y))), match.Z)))
+	halfMulAdd = match.OneUse(match.OneOf(
+		match.If(isLooseHalf, match.FAdd(match.Bind(match.I, match.If(isLooseHalf, match.FMul(match.X, match.Y))), match.Z)),
+		match.Typed(types.Half, callOf(known.FMulAdd, match.X, match.Y, match.Z))))
 	packedHalfBits = func() match.Pattern {
 		bitsOf := func(x match.Var) match.Pattern { return match.BitCast(callOf(known.F32ToF16RTZ, x)) }
 		low := match.OneUse(bitsOf(match.X))
@@ -57,10 +59,11 @@ var widenHalfArithmetic = &pass.Rule{
 var widenHalfMulAdd = &pass.Rule{
 	Name:     "widen-half-multiply-add",
 	Identity: "fpext (fptrunc x * y + fptrunc z) => x * fpext y + z",
-	When:     "At least two of the three operands are truncated from float, and both operations have contract or afn. The sum has one use.",
-	Needs:    pass.Relaxed,
-	Relaxed:  dropsHalfRounding,
-	On:       on(op.FPExt),
+	When: "At least two of the three operands are truncated from float, and the sum has one use. Both operations have contract or afn, " +
+		"or they are one llvm.fmuladd.",
+	Needs:   pass.Relaxed,
+	Relaxed: dropsHalfRounding,
+	On:      on(op.FPExt),
 	Rewrite: func(_ *pass.Context, i *edit.Inst) edit.Value {
 		m, ok := match.Of(i.Operand(0), halfMulAdd)
 		if !ok || !irx.Equal(i.Type(), types.Float) {
@@ -76,15 +79,19 @@ var widenHalfMulAdd = &pass.Rule{
 				operands[n] = b.Cast(op.FPExt, narrow, types.Float)
 			}
 		}
+		flags := i.Operand(0).(*edit.Inst).Flags()
+		if m[match.I] == nil {
+			return b.With(flags).Intrinsic(known.FMulAdd, types.Float, overloadedOn(i), operands...)
+		}
 		product := b.With(m.Inst(match.I).Flags()).Binary(op.FMul, operands[0], operands[1])
-		return b.With(i.Operand(0).(*edit.Inst).Flags()).Binary(op.FAdd, product, operands[2])
+		return b.With(flags).Binary(op.FAdd, product, operands[2])
 	},
 }
 
 var packHalves = &pass.Rule{
 	Name:     "pack-halves",
 	Identity: "f32tof16.rtz(x) + (f32tof16.rtz(y) << 16) => bitcast <ftof.rtz(x), ftof.rtz(y)>",
-	When:     "The low half has one use. An operand that was extended from half is taken as it was.",
+	When:     "The low half has one use. An operand that was extended from half is taken as it was, unless the function flushes subnormal numbers.",
 	Needs:    pass.Platform,
 	On:       on(op.Add, op.Or),
 	Apply: func(c *pass.Context, sum *edit.Inst) bool {
@@ -102,7 +109,7 @@ var packHalves = &pass.Rule{
 		b, pair := edit.Before(last), edit.Value(irx.Undef(irx.VectorType(2, types.Half)))
 		for lane, wide := range []edit.Value{m[match.X], m[match.Y]} {
 			half := castFrom(wide, types.Half, op.FPExt)
-			if half == nil {
+			if half == nil || sum.Func().Folder().FlushesSubnormals {
 				half = b.Intrinsic(known.FToFRTZ, types.Half, []types.Type{types.Half, types.Float}, wide)
 			}
 			pair = b.InsertElement(pair, half, irx.I32(lane))

@@ -180,18 +180,18 @@ var (
 var addWithCarry = &pass.Rule{
 	Name:     "add-with-carry",
 	Identity: "x + y, zext (x + y <u x) => uaddc(x, y); x + 1, zext (x == -1) => uaddc(x, 1)",
-	When:     "The values are i32, and the add dominates the zext. IGC checks neither that, nor that the addend is 1.",
+	When:     "The values are i32, and of the add and the zext one dominates the other. IGC takes any addend for 1, and always builds at the add.",
 	Needs:    pass.Platform,
 	On:       on(op.ZExt),
 	Rewrite: func(_ *pass.Context, carry *edit.Inst) edit.Value {
 		if !irx.IsInt(carry.Type(), 32) {
 			return nil
 		}
-		sum := sumThatCarries(carry)
+		sum, first := sumThatCarries(carry)
 		if sum == nil || !irx.IsInt(sum.Type(), 32) {
 			return nil
 		}
-		b := edit.Before(sum)
+		b := edit.Before(first).At(sum)
 		pair := b.Intrinsic(known.UAddC, wordPair, []types.Type{wordPair, types.I32}, sum.Operand(0), sum.Operand(1))
 		low, high := b.ExtractElement(pair, irx.I32(0)), b.At(carry).ExtractElement(pair, irx.I32(1))
 		sum.Replace(low)
@@ -199,18 +199,22 @@ var addWithCarry = &pass.Rule{
 	},
 }
 
-// sumThatCarries returns the add whose carry a zext computes, or nil.
-func sumThatCarries(carry *edit.Inst) *edit.Inst {
+// sumThatCarries returns the add whose carry a zext computes, or nil, and which of the two comes first.
+func sumThatCarries(carry *edit.Inst) (sum, first *edit.Inst) {
 	if m, ok := match.Of(carry.Operand(0), carryOfSum); ok {
-		return m.Inst(match.I)
+		return m.Inst(match.I), m.Inst(match.I)
 	}
 	m, _ := match.Of(carry.Operand(0), carryOfIncrement)
 	if x, ok := m[match.X].(edit.Def); ok && x.NumUses() <= maxUses {
 		for _, user := range x.Users() {
-			if match.Is(user, increment) && dom.Of(carry.Func()).Available(user, carry) {
-				return user
+			switch {
+			case !match.Is(user, increment):
+			case dom.Of(carry.Func()).Available(user, carry):
+				return user, user
+			case dom.Of(carry.Func()).Available(carry, user):
+				return user, carry
 			}
 		}
 	}
-	return nil
+	return nil, nil
 }

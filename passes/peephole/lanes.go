@@ -69,7 +69,7 @@ var selectLane = explaining(&pass.Rule{
 	Name:     "select-lane",
 	Identity: "v[x * C + D] => x == 1 ? v[C + D] : x == 0 ? v[D] : undef",
 	When: "The lanes are i32 or float, and with n lanes that can be meant, 2 * (n - 1) is below the regkey " +
-		"SplitIndirectEEtoSelThreshold. A scale and an offset narrow the choice if each has nsw or nuw; unlike IGC, llopt " +
+		"SplitIndirectEEtoSelThreshold. A scale and an offset narrow the choice if neither can wrap; unlike IGC, llopt " +
 		"solves for x as the flags demand, and takes an or for an add only if its bits are disjoint. " +
 		"x is never undef, or else it is frozen. The extractelement is left for dce.",
 	Relaxed: ignoresUndef,
@@ -129,10 +129,9 @@ func scaledIndexOf(v edit.Value) scaledIndex {
 		index.scale = plain.scale.Shl(int(index.scale.Uint64()))
 	}
 	if sum := v.(*edit.Inst); sum != scaling {
-		if index.offset = m.Bits(match.D); sum.Op() == op.Add {
-			index.offsetFlags = sum.Flags()
-		} else if !bits.ActsAsAdd(sum) {
-			return plain
+		index.offset = m.Bits(match.D)
+		if carriesNothing := sum.Flags().Has(op.Disjoint) || bits.Disjoint(scaling, m[match.D]); !carriesNothing {
+			index.offsetFlags = sum.Flags() // an or has none
 		}
 	}
 	if index.scaleFlags == 0 || index.offsetFlags == 0 || index.scale.IsZero() || index.scale.IsNegative() {

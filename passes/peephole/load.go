@@ -13,45 +13,47 @@ import (
 	"github.com/llopt/llopt/pkg/target/known"
 )
 
-var chosenIndex = match.Select(match.X, match.Int(match.C), match.Int(match.D))
+var chosenIndex = func() match.Pattern {
+	choice := match.Select(match.X, match.Int(match.C), match.Int(match.D))
+	return match.OneOf(choice, match.Bind(match.I, match.Ext(choice)))
+}()
 
 var loadBothElements = explaining(&pass.Rule{
 	Name:     "load-both-elements",
 	Identity: "load a[c ? C : D] => c ? load a[C] : load a[D]",
-	When: "The load is simple and its other indices are constant. Both elements lie inside an alloca. " +
+	When: "The load is simple, the index may be extended, and the other indices are constant. Both elements lie inside an alloca. " +
 		"With constant indices only, the array can then live in registers.",
 	Relaxed: "Takes any private pointer, and so may load outside its object.",
 	On:      on(op.Load),
 }, func(c *pass.Context, rule *pass.Rule, load *edit.Inst) bool {
-	gep := edit.As(load.Address(), op.GEP)
-	if gep == nil || !load.IsSimple() {
+	if !load.Func().MayHave(op.Select) || !load.IsSimple() || !mayChooseElement(load.Address()) {
 		return false
 	}
-	position := soleVariableIndex(gep)
-	if position == 0 {
+	at := address.IndexedOf(load.Func(), load.Address())
+	if at.Index == nil {
 		return false
 	}
-	m, ok := match.Of(gep.Operand(position), chosenIndex)
+	m, ok := match.Of(at.Index.Value(), chosenIndex)
 	if !ok {
 		return false
 	}
-	var arms [2][]edit.Value
+	indices := [2]edit.Value{m[match.C], m[match.D]}
 	var offsets [2]int64
-	for n, index := range []edit.Value{m[match.C], m[match.D]} {
-		arms[n] = gep.OperandList(1, gep.NumOperands())
-		arms[n][position-1] = index
-		if offsets[n], ok = address.OffsetOf(gep, arms[n]); !ok {
-			return false
+	for n := range indices {
+		if extension := m.Inst(match.I); extension != nil {
+			indices[n] = load.Func().Folder().Cast(extension.Op(), 0, indices[n], extension.Type())
 		}
-		if !fitsAlloca(c, gep.Operand(0), offsets[n], load.Type()) && (!c.Relaxed || c.Target.Family.MemoryOf(gep.Type()) != target.Private) {
-			c.Missed(rule, load, "the element at index %s is not known to lie inside an alloca", index.Ident())
+		index, _ := irx.IntOf(indices[n])
+		offsets[n] = at.Offset + at.Stride*index.SExt(64).Int64()
+		if !fitsAlloca(c, at.Base, offsets[n], load.Type()) && (!c.Relaxed || c.Target.Family.MemoryOf(at.Base.Type()) != target.Private) {
+			c.Missed(rule, load, "the element at index %s is not known to lie inside an alloca", indices[n].Ident())
 			return false
 		}
 	}
 	var loads [2]*edit.Inst
-	b := edit.Before(load)
-	for n, indices := range arms {
-		element := edit.Before(gep).Named(gep.Name()).GEP(gep.ElemType(), gep.Operand(0), indices...)
+	b, pointer := edit.Before(load), load.Address().(*edit.Inst)
+	for n, index := range indices {
+		element := withIndex(pointer, at.Index, index)
 		loads[n] = b.Copy(load, func(edit.Value) edit.Value { return element })
 		loads[n].DropAssumptions()
 		// Only the element that is chosen is sure to have the stated alignment.
@@ -60,27 +62,46 @@ var loadBothElements = explaining(&pass.Rule{
 		}
 	}
 	load.Replace(b.Named(load.Name()).Select(m[match.X], loads[0], loads[1]))
-	edit.EraseIfDead(gep)
+	edit.EraseIfDead(pointer)
 	return true
 })
 
-// soleVariableIndex returns which operand of a getelementptr is the only index that is not a number, or 0.
-func soleVariableIndex(gep *edit.Inst) (position int) {
-	for n := 1; n < gep.NumOperands(); n++ {
-		if _, isNumber := irx.IntOf(gep.Operand(n)); isNumber {
-			continue
+// mayChooseElement spares most loads the arithmetic on their addresses.
+func mayChooseElement(pointer edit.Value) bool {
+	const longest = 4
+	for range longest {
+		step := edit.As(pointer, op.GEP, op.BitCast)
+		if step == nil {
+			break
 		}
-		if position != 0 {
-			return 0
+		for _, index := range step.Operands() {
+			if extension := edit.As(index, op.ZExt, op.SExt); extension != nil {
+				index = extension.Operand(0)
+			}
+			if edit.As(index, op.Select) != nil {
+				return true
+			}
 		}
-		position = n
+		pointer = step.Operand(0)
 	}
-	return position
+	return false
+}
+
+// withIndex copies the few steps from an index to a pointer, with another value for the index.
+func withIndex(pointer *edit.Inst, index *edit.Use, value edit.Value) *edit.Inst {
+	position := index.Index()
+	if pointer != index.User() {
+		position, value = 0, withIndex(pointer.Operand(0).(*edit.Inst), index, value)
+	}
+	copied := edit.Before(pointer).Named(pointer.Name()).Copy(pointer, nil)
+	copied.SetOperand(position, value)
+	copied.SetFlags(0)
+	return copied
 }
 
 // fitsAlloca reports whether base is an alloca that has room for a value of type t at an offset.
 func fitsAlloca(c *pass.Context, base edit.Value, offset int64, t types.Type) bool {
-	alloca, size := edit.As(beforeBitcasts(base), op.Alloca), c.Target.StoreSize(t)
+	alloca, size := edit.As(base, op.Alloca), c.Target.StoreSize(t)
 	return alloca != nil && alloca.NumOperands() == 0 && size > 0 && 0 <= offset && offset <= c.Target.AllocSize(alloca.ElemType())-size
 }
 

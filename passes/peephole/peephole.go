@@ -21,7 +21,7 @@ var SafeOpt = &pass.Pass{
 		"have an instruction for.",
 	Rules: []*pass.Rule{
 		invertCompare, invertBranch, booleanSelect,
-		formDP4A, mergeDotAdd, identityDot, hoistDot3,
+		formDP4A, reduceByDP4A, mergeDotAdd, identityDot, hoistDot3,
 		narrowMaskedArithmetic, reverseBits, packHalves, sinkAddend,
 		shrinkArray, loadBothElements,
 		truncatePhi, bitcastPhi, bitcastSelect, dropFloor, widenHalfArithmetic, widenHalfMulAdd, extractShifted,

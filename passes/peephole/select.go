@@ -42,7 +42,7 @@ var selectAsMask = &pass.Rule{
 	Name:     "select-as-mask",
 	Identity: "a < b ? y : 0 => y & sext (a < b)",
 	When: "y is an integer, half or float, compared as its own kind, and the zero is not -0.0. y is poison only if the compare is, " +
-		"or else it is frozen. Shapes that the hardware does in one step are left: y is a, b is zero, the compare also decides a " +
+		"or else it is frozen. Shapes that the hardware does in one step are left: y is a, b is the number zero, the compare also decides a " +
 		"select with another false arm, or a choice of 1.0 or 0.0 is multiplied.",
 	Needs:   pass.Platform,
 	Relaxed: ignoresPoison,
@@ -71,7 +71,7 @@ var (
 )
 
 func suitsHardwareSelect(compare *edit.Inst, chosen edit.Value) bool {
-	if compare.NumUses() > maxUses || irx.Same(chosen, compare.Operand(0)) || match.Is(compare.Operand(1), anyZero) {
+	if compare.NumUses() > maxUses || irx.Same(chosen, compare.Operand(0)) || match.Is(compare.Operand(1), anyZero) && !types.IsPointer(compare.Operand(1).Type()) {
 		return true
 	}
 	return slices.ContainsFunc(compare.Users(), func(user *edit.Inst) bool {

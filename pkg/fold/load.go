@@ -23,6 +23,9 @@ func (f Folder) Load(t types.Type, contents constant.Constant, offset int64) con
 		if within == 0 && irx.Equal(part.Type(), t) {
 			return part
 		}
+		if irx.IsZero(part) && within <= f.Layout.StoreSize(part.Type())-size && (types.IsPointer(t) || irx.IsAggregate(t)) {
+			return irx.Zero(t)
+		}
 	}
 	return f.Gather(t, func(n int64) (byte, bool) { return f.byteAt(contents, offset+n) })
 }

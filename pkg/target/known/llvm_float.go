@@ -29,6 +29,8 @@ var (
 	Maximum   = lanewise("llvm.maximum", "F F F", dyadic(func(x, y float64) float64 { return max(x, y) }))
 	IsFPClass = lanewise("llvm.is.fpclass", "i F i32", total(isClass))
 	Ldexp     = lanewise("llvm.ldexp", "F F i", total(ldexp))
+	FPToSISat = lanewise("llvm.fptosi.sat", "i F", saturatingCast(op.FPToSI))
+	FPToUISat = lanewise("llvm.fptoui.sat", "i F", saturatingCast(op.FPToUI))
 
 	Sin   = approximate("llvm.sin", "F F", unary(math.Sin))
 	Cos   = approximate("llvm.cos", "F F", unary(math.Cos))
@@ -38,6 +40,7 @@ var (
 	Log2  = approximate("llvm.log2", "F F", unary(math.Log2))
 	Log10 = approximate("llvm.log10", "F F", unary(math.Log10))
 	Pow   = approximate("llvm.pow", "F F F", dyadic(math.Pow))
+	PowI  = approximate("llvm.powi", "F F i", total(powi))
 )
 
 func approximate(name, signature string, eval Evaluator) *Func {
@@ -76,6 +79,28 @@ func fma(l Lane) arith.Int {
 func ldexp(l Lane) arith.Int {
 	const beyondAnyFormat = 1 << 12
 	return l.Out.Format.Bits(math.Ldexp(l.float(0), int(min(max(l.Args[1].Int64(), -beyondAnyFormat), beyondAnyFormat))))
+}
+
+func powi(l Lane) arith.Int {
+	return l.Out.Format.Bits(math.Pow(l.float(0), float64(l.Args[1].Int64())))
+}
+
+// saturatingCast gives the nearest integer of the type for a number that does not fit, and 0 for NaN.
+func saturatingCast(code op.Code) Evaluator {
+	return total(func(l Lane) arith.Int {
+		width, x := l.Out.Width, l.float(0)
+		switch result, outcome := arith.Cast(code, 0, l.Args[0], l.In, l.Out); {
+		case outcome == arith.Defined:
+			return result
+		case math.IsNaN(x) || x < 0 && code == op.FPToUI:
+			return arith.Uint(width, 0)
+		case x < 0:
+			return arith.MinSigned(width)
+		case code == op.FPToSI:
+			return arith.MaxSigned(width)
+		}
+		return arith.AllOnes(width)
+	})
 }
 
 func isClass(l Lane) arith.Int { return arith.Bool(l.Args[1].Bit(l.In.Format.Class(l.Args[0]))) }
