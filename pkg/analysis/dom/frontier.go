@@ -10,7 +10,8 @@ import (
 
 // Frontier returns the iterated dominance frontier of some blocks, ordered by
 // ID: where a variable that they assign needs phis. It goes only through blocks
-// that satisfy wanted. The method is Sreedhar and Gao's, deepest block first.
+// that satisfy wanted, which must hold wherever the variable is live on entry.
+// The method is Sreedhar and Gao's, deepest block first.
 func (t *Tree) Frontier(defining []*edit.Block, wanted func(*edit.Block) bool) (frontier []*edit.Block) {
 	t.findChildren()
 	queue := &deepestFirst{depth: t.depth}
@@ -40,7 +41,11 @@ func (t *Tree) Frontier(defining []*edit.Block, wanted func(*edit.Block) bool) (
 					enqueue(succ)
 				}
 			}
-			stack = append(stack, t.children.Succs(int(node))...)
+			for _, child := range t.children.Succs(int(node)) {
+				if wanted(t.blocks[child]) { // below any other, a later assignment is the one that counts
+					stack = append(stack, child)
+				}
+			}
 		}
 	}
 	slices.SortFunc(frontier, func(a, b *edit.Block) int { return cmp.Compare(a.ID(), b.ID()) })
