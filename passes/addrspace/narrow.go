@@ -125,16 +125,12 @@ func (n *narrower) move(use *edit.Use, space types.AddrSpace) {
 	if own, _ := irx.Space(v.Type()); own == space {
 		return
 	}
-	builder := edit.Before(use.User())
-	if use.User().IsPhi() && !irx.IsConstant(v) {
-		builder = edit.AfterDef(n.f, v)
+	if user := use.User(); user.IsPhi() && !irx.IsConstant(v) && edit.As(v, op.AddrSpaceCast) == nil {
+		// Only null or undef reach v. It needs a new cast, on which edges from one block must agree.
+		user.ReplaceOperand(v, inSpace(edit.AfterDef(n.f, v), v, space))
+		return
 	}
-	narrowed := inSpace(builder, v, space)
-	if use.User().IsPhi() { // edges from one block must agree
-		use.User().ReplaceOperand(v, narrowed)
-	} else {
-		use.Set(narrowed)
-	}
+	use.Set(inSpace(edit.Before(use.User()), v, space))
 }
 
 // inSpace returns a generic pointer as one of the space that it is known to lie

@@ -139,7 +139,7 @@ func (s *solver) require(node *callgraph.Node) {
 func (s *solver) need(v *version) {
 	if !v.isNeeded {
 		v.isNeeded, s.needed = true, append(s.needed, v)
-		v.function.needed++
+		v.needed++
 	}
 }
 
@@ -214,15 +214,21 @@ func (s *solver) bind(at *site) {
 			params[n] = byte(passed &^ (null | undefined))
 		}
 	}
-	if callee := s.versionOf(f, string(params), at.call); callee != at.callee {
-		at.callee, callee.waiting = callee, append(callee.waiting, at)
-		s.deliver(at)
+	callee, why := s.versionOf(f, string(params))
+	if callee == at.callee {
+		return
 	}
+	if why != "" && string(params) != f.original.params {
+		s.c.Missed(specializeFunction, at.call, "%s gets no version for this call: %s", f.IR.Ident(), why)
+	}
+	at.callee, callee.waiting = callee, append(callee.waiting, at)
+	s.deliver(at)
 }
 
-func (s *solver) versionOf(f *function, params string, call *edit.Inst) *version {
+// versionOf finds or starts a version. Where there can be none it returns the original, and why.
+func (s *solver) versionOf(f *function, params string) (_ *version, why string) {
 	if v := f.versions[params]; v != nil {
-		return v
+		return v, ""
 	}
 	cost, why := f.size, f.fixed
 	if len(f.versions) == 0 && !f.HasUnseenCallers(s.c.WholeProgram) { // it may well replace the original
@@ -231,14 +237,11 @@ func (s *solver) versionOf(f *function, params string, call *edit.Inst) *version
 	if why == "" && (cost > s.budget || len(f.versions) >= maxVersions) {
 		why = "that would exceed the budget for copies"
 	}
-	if plain := params == f.original.params; why != "" || plain && !s.isGeneric(f.IR.Sig.RetType) {
-		if !plain {
-			s.c.Missed(specializeFunction, call, "%s gets no version for this call: %s", f.IR.Ident(), why)
-		}
-		return f.original
+	if why != "" || params == f.original.params && !s.isGeneric(f.IR.Sig.RetType) {
+		return f.original, why
 	}
 	v := &version{function: f, params: params}
 	f.versions[params], s.budget = v, s.budget-cost
 	s.start(v)
-	return v
+	return v, ""
 }

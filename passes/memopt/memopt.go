@@ -18,11 +18,12 @@ func Passes() []*pass.Pass { return []*pass.Pass{MemOpt} }
 var MemOpt = &pass.Pass{
 	Name: "igc-memopt",
 	Doc: "Merges the loads, and the stores, of neighbouring bytes into vector accesses, looking MemOptWindowSize instructions " +
-		"ahead. The widths are IGC's for SPIR, and those that LLVM uses for AMD and NVIDIA. Beyond IGC it merges across an if or a " +
-		"switch, finds the partition with the fewest accesses, mixes 32-bit and 64-bit elements, and removes repeated loads and overwritten stores. " +
-		"Unlike IGC it never assumes that an index does not wrap, moves nothing over a call that may not return, and compares " +
-		"64-bit addresses without rewriting them first. In a module with a SPIR triple and no !igc.functions it does not merge private or generic " +
-		"accesses, or those aligned below four bytes: Intel's compiler, which is then still to come, does better with them as they are.",
+		"ahead. The widths are IGC's for SPIR, and those that LLVM uses for AMD and NVIDIA. Beyond IGC it merges across an if or " +
+		"a switch, finds the partition with the fewest accesses, mixes 32-bit and 64-bit elements, and removes repeated loads and " +
+		"overwritten stores. Unlike IGC it never assumes that an index does not wrap, moves nothing over a call that may not " +
+		"return, and compares 64-bit addresses without rewriting them first. In a module with a SPIR triple and no !igc.functions " +
+		"it does not merge private or generic accesses, or those aligned below four bytes: Intel's compiler, which is then still " +
+		"to come, does better with them as they are.",
 	Rules: []*pass.Rule{repeatedLoad, forwardedStore, overwrittenStore, mergeLoads, mergeStores, redundantBlockRead, narrowIndex},
 	Func:  optimize,
 }
@@ -60,8 +61,8 @@ func optimize(c *pass.Context, f *edit.Func) {
 	}
 	// Every address is read before any load that it depends on is replaced.
 	o.list()
-	for b := range f.Blocks() {
-		if c.RemoveRedundantBlockReads && c.Allows(redundantBlockRead) {
+	if c.RemoveRedundantBlockReads && c.Allows(redundantBlockRead) {
+		for b := range f.Blocks() {
 			o.removeBlockReads(o.blocks[b.ID()].references)
 		}
 	}
@@ -70,6 +71,9 @@ func optimize(c *pass.Context, f *edit.Func) {
 			continue
 		}
 		references := o.trace(b)
+		if !slices.ContainsFunc(references, func(r reference) bool { return r.lane != 0 && o.widths.merges(r.Space) }) {
+			continue
+		}
 		// Loads rise to the first of their group. Seen backwards, stores do the same.
 		o.merge(references, op.Load)
 		slices.Reverse(references)

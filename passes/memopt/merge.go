@@ -55,7 +55,8 @@ func (o *optimizer) merge(references []reference, access op.Code) {
 func (o *optimizer) gather(references []reference, n int, rule *pass.Rule) []*reference {
 	const reach = 4 * maxBytes // what lies further away has little bearing on the leader's share
 	leader := &references[n]
-	group := append(o.group[:0], leader)
+	o.group = append(o.group[:0], leader)
+	group := o.group
 	for m := n + 1; m < len(references) && len(group) < 2*maxBytes; m++ {
 		r := &references[m]
 		if apart := int(r.position - leader.position); max(apart, -apart) > o.window {
@@ -123,8 +124,8 @@ type piece struct {
 // bytes. It returns the part that has the leader.
 func (o *optimizer) partition(group []*reference, leader *reference) ([]*reference, shape) {
 	const accessCost = 1 << 16
-	plan := append(o.plan[:0], make([]piece, len(group)+1)...)
-	o.plan = plan
+	o.plan = append(o.plan[:0], make([]piece, len(group)+1)...)
+	plan := o.plan
 	spansGaps := leader.access == op.Load && (o.c.Relaxed || !leader.IsNoAlias())
 	limit := o.widths.limit(leader)
 	for start := len(group) - 1; start >= 0; start-- {

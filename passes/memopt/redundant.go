@@ -80,7 +80,7 @@ func (o *optimizer) forward(load *reference, b *edit.Block, earlier []reference)
 			break
 		}
 	}
-	if source == nil || !supplies(source, load) {
+	if source == nil || !o.supplies(source, load) {
 		return
 	}
 	for r := range o.history(load, b, earlier) {
@@ -112,7 +112,7 @@ func (o *optimizer) forward(load *reference, b *edit.Block, earlier []reference)
 }
 
 // supplies reports whether the value of a load is whole lanes of an access that covers it.
-func supplies(source, load *reference) bool {
+func (o *optimizer) supplies(source, load *reference) bool {
 	from, to := source.inst.ElemType(), load.inst.Type()
 	if irx.Equal(from, to) {
 		return true
@@ -120,8 +120,11 @@ func supplies(source, load *reference) bool {
 	if source.lane == 0 || load.lane == 0 || (types.IsPointer(irx.Scalar(from)) || types.IsPointer(irx.Scalar(to))) && !irx.Equal(irx.Scalar(from), to) {
 		return false
 	}
-	// One poison byte spoils a whole lane, so narrow lanes cannot come from a load of wide ones.
 	lane := int64(source.lane)
+	if lanes := int(load.Size / lane); lanes > 1 && !o.c.Target.AllowsType(irx.VectorType(lanes, types.I8)) {
+		return false
+	}
+	// One poison byte spoils a whole lane, so narrow lanes cannot come from a load of wide ones.
 	return (source.access == op.Store || source.lane <= load.lane) && (load.Offset-source.Offset)%lane == 0 && load.Size%lane == 0
 }
 

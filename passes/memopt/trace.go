@@ -22,7 +22,8 @@ type listing struct {
 func (o *optimizer) link(b *edit.Block) {
 	const maxDetour = 12
 	// waiting has a block once for each edge into it that has been crossed.
-	detour, waiting := o.detour[:0], append(o.waiting[:0], b.Succs()...)
+	detour, waiting := o.detour[:0], o.waiting[:0]
+	waiting = append(waiting, b.Succs()...)
 	defer func() { o.detour, o.waiting = detour, waiting }()
 	for len(waiting) > 0 && len(waiting) <= 2*maxDetour && len(detour) <= maxDetour {
 		n := slices.IndexFunc(waiting, func(w *edit.Block) bool { return count(waiting, w) == len(w.Preds()) })

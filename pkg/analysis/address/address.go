@@ -36,6 +36,7 @@ type Anchor struct {
 	origin atom // of Base
 	terms  []term
 	width  int
+	align  int64
 }
 
 // Distance returns how many bytes lie from a to other, if that is a constant.
@@ -55,9 +56,11 @@ func (a Address) Residue(other Address) (distance, modulus int64) {
 }
 
 // Align returns the alignment that the base and the arithmetic guarantee.
-func (a Address) Align() int64 {
+func (a Address) Align() int64 { return target.AlignAt(a.align, a.Offset) }
+
+func alignOf(base edit.Value, terms []term) int64 {
 	align := int64(1)
-	switch base := a.Base.(type) {
+	switch base := base.(type) {
 	case *ir.Global:
 		align = max(int64(base.Align), 1)
 	case *edit.Param:
@@ -69,7 +72,7 @@ func (a Address) Align() int64 {
 			align = base.Align()
 		}
 	}
-	return target.AlignAt(1<<sum{terms: a.terms}.trailingZeros(bits.TrailingZeros64(uint64(align))), a.Offset)
+	return 1 << sum{terms: terms}.trailingZeros(bits.TrailingZeros64(uint64(max(align, 1))))
 }
 
 // Analysis remembers the addresses of one function. It stays right under edits
@@ -200,7 +203,7 @@ func (a *Analysis) place(like Anchor, distance sum) Address {
 	key := a.extend(like.origin, distance.terms)
 	anchor := a.anchors[key]
 	if anchor == nil {
-		anchor = &Anchor{Base: like.Base, origin: like.origin, terms: distance.terms, width: like.width}
+		anchor = &Anchor{Base: like.Base, origin: like.origin, terms: distance.terms, width: like.width, align: alignOf(like.Base, distance.terms)}
 		a.anchors[key] = anchor
 	}
 	return Address{anchor, distance.constant}

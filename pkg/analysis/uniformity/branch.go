@@ -78,10 +78,11 @@ func (s *solver) markJoins(from *edit.Block, region []*edit.Block) {
 		labels[succ] = succ
 	}
 	for _, b := range region {
+		if b == from || labels[b] == nil {
+			continue
+		}
 		for _, succ := range b.Succs() {
-			if b == from || labels[b] == nil {
-				break
-			} else if labels[succ] == nil {
+			if labels[succ] == nil {
 				labels[succ] = labels[b]
 			} else if labels[succ] != labels[b] {
 				labels[succ] = succ
