@@ -21,7 +21,7 @@ var foldOperation = &pass.Rule{
 	Name:     "fold-operation",
 	Identity: "C + D => the result",
 	When: "All operands are constant. It covers arithmetic, casts, compares, selects, vectors, aggregates, and the LLVM and GenISA " +
-		"intrinsics whose result is exactly defined, in their own rounding modes. Undefined behaviour is not folded, nor a " +
+		"intrinsics whose result is exactly defined, in their own rounding modes. Undefined behaviour is not folded, nor a strictfp call, nor a " +
 		"subnormal number that the function or the platform may flush.",
 	On: op.Where(func(code op.Code) bool { return code.IsPure() && code != op.Phi && code != op.GEP || code == op.Call }),
 	Rewrite: func(c *pass.Context, i *edit.Inst) edit.Value {
@@ -42,7 +42,7 @@ var foldEstimate = &pass.Rule{
 		if !irx.IsConstant(i.Operand(0)) || !c.Relaxed && !i.Flags().Has(op.AFn) {
 			return nil
 		}
-		if callee := i.KnownAndFitting(); callee != nil && callee.Approximate {
+		if callee := i.KnownAndPlain(); callee != nil && callee.Approximate {
 			return i.Func().Folder().Estimate(callee, i.Type(), i.Args()...)
 		}
 		return nil
@@ -82,7 +82,7 @@ var foldEmptyField = &pass.Rule{
 		if !irx.IsZero(i.Operand(0)) {
 			return nil
 		}
-		switch callee := i.KnownAndFitting(); {
+		switch callee := i.KnownAndPlain(); {
 		case callee == known.UBFE || callee == known.IBFE:
 			return i.Operand(0)
 		case callee == known.BFI && irx.IsConstant(i.Operand(3)):
@@ -101,7 +101,7 @@ var foldGradient = &pass.Rule{
 	On:       []op.Code{op.Call},
 	Rewrite: func(_ *pass.Context, i *edit.Inst) edit.Value {
 		x, ok := match.FloatOf(i.Operand(0))
-		if ok && !math.IsNaN(x) && !math.IsInf(x, 0) && slices.Contains(gradients, i.KnownAndFitting()) {
+		if ok && !math.IsNaN(x) && !math.IsInf(x, 0) && slices.Contains(gradients, i.KnownAndPlain()) {
 			return irx.Zero(i.Type())
 		}
 		return nil
@@ -125,7 +125,7 @@ var flushSubnormal = &pass.Rule{
 
 // isFlushed reports whether i canonicalizes a constant in which the platform flushes a number to zero.
 func isFlushed(c *pass.Context, i *edit.Inst) bool {
-	if c.Platform == "" || i.KnownAndFitting() != known.Canonicalize {
+	if c.Platform == "" || i.KnownAndPlain() != known.Canonicalize {
 		return false
 	}
 	const flush = 0

@@ -48,7 +48,7 @@ func tame(c *pass.Context, b *edit.Builder, x edit.Value, harmless bool) edit.Va
 
 // calls reports whether i is a plain call of a known function, with its documented signature.
 func calls(i *edit.Inst, callees ...*known.Func) bool {
-	return i != nil && slices.Contains(callees, i.Known()) && i.KnownAndFitting() != nil && len(*i.Site().Bundles) == 0
+	return i != nil && slices.Contains(callees, i.Known()) && i.KnownAndPlain() != nil
 }
 
 // callOf matches a call for which calls holds, by its first arguments.

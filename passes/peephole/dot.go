@@ -152,7 +152,7 @@ func lastFactor(block *edit.Block, steps []*edit.Inst) (last *edit.Inst) {
 		for _, operand := range step.Operands() {
 			switch factor, isComputed := operand.(*edit.Inst); {
 			case !isComputed:
-			case factor.Block() != block:
+			case factor.Block() != block || factor.Op().IsTerminator():
 				return nil
 			case step.Op() == op.FMul && (last == nil || last.Precedes(factor)):
 				last = factor

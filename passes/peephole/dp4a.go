@@ -6,7 +6,6 @@ import (
 
 	"github.com/llir/llvm/ir/types"
 
-	"github.com/llopt/llopt/pkg/analysis/dom"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/match"
@@ -173,7 +172,7 @@ func packBytes(b *edit.Builder, products []factors) factors {
 var mergeDotAdd = &pass.Rule{
 	Name:     "merge-dot-add",
 	Identity: "dp4a(0, a, b) + x => dp4a(x, a, b)",
-	When: "x is computed before the dp4a, and the regkey DisableDotAddToDp4aMerge is off. " +
+	When: "The add is in the block of the dp4a, x is computed before that, and the regkey DisableDotAddToDp4aMerge is off. " +
 		"The dp4a has no other use and does not saturate, which IGC does not check.",
 	On:    on(op.Call),
 	Apply: absorbAddend,
@@ -181,12 +180,14 @@ var mergeDotAdd = &pass.Rule{
 
 func absorbAddend(c *pass.Context, dot *edit.Inst) bool {
 	sum := dot.SoleUser()
-	if sum == nil || sum.Op() != op.Add || !calls(dot, known.DP4ASS, known.DP4ASU, known.DP4AUS, known.DP4AUU) {
+	if sum == nil || sum.Op() != op.Add || sum.Block() != dot.Block() || !calls(dot, known.DP4ASS, known.DP4ASU, known.DP4AUS, known.DP4AUU) {
 		return false
 	}
 	args, addend := dot.Args(), otherOperand(sum, dot)
-	if !irx.IsZero(args[0]) || len(args) > 3 && !irx.IsZero(args[3]) ||
-		c.Regkeys.On(target.DisableDotAddToDp4aMerge) || !dom.Of(dot.Func()).Available(addend, dot) {
+	if !irx.IsZero(args[0]) || len(args) > 3 && !irx.IsZero(args[3]) || c.Regkeys.On(target.DisableDotAddToDp4aMerge) {
+		return false
+	}
+	if computed, ok := addend.(*edit.Inst); ok && computed.Block() == dot.Block() && !computed.Precedes(dot) {
 		return false
 	}
 	args[0] = addend

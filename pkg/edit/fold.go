@@ -41,7 +41,7 @@ func (i *Inst) Folded() constant.Constant {
 	case op.InsertValue:
 		return folder.InsertValue(x, i.Operand(1), i.Indices())
 	case op.Call:
-		if callee := i.KnownAndFitting(); callee != nil {
+		if callee := i.KnownAndPlain(); callee != nil {
 			return folder.Call(callee, i.typ, i.Args()...)
 		}
 	}

@@ -137,7 +137,7 @@ func (f Folder) reshape(x value.Value, to types.Type) constant.Constant {
 	}
 	whole := arith.Uint(width, 0)
 	for i := range max(irx.Lanes(t), 1) {
-		bits, ok := irx.BitsOf(element(x, i))
+		bits, ok := bitsOf(element(x, i))
 		if !ok {
 			return nil
 		}
