@@ -22,7 +22,7 @@ var shrinkArray = explaining(&pass.Rule{
 	Identity: "alloca [N x T] => alloca [last - first + 1 x T]",
 	When: "An array of scalars is only loaded and stored by whole elements, stored at constant indices, and loaded at indices " +
 		"whose range is known. Lifetime markers go. Unlike IGC, llopt checks the type of each access and corrects its alignment.",
-	Relaxed: "Assumes that a load at a variable index reads an element that was stored.",
+	Relaxed: "In a GPU's private memory, assumes that a load at a variable index reads an element that was stored.",
 	On:      on(op.Alloca),
 }, func(c *pass.Context, rule *pass.Rule, alloca *edit.Inst) bool {
 	array, ok := alloca.ElemType().(*types.ArrayType)
@@ -93,7 +93,7 @@ func (u *arrayUse) addAccess(access *edit.Inst) bool {
 	first, last, isStore := at.Offset/u.size, at.Offset/u.size, access.Op() == op.Store
 	if at.Index != nil {
 		index := bits.Of(at.Index.Value())
-		if isFixed := index.Min().Eq(index.Max()); !isFixed && (isStore || u.Relaxed) {
+		if isFixed := index.Min().Eq(index.Max()); !isFixed && (isStore || mayStray(u.Context, u.alloca)) {
 			return !isStore
 		}
 		if !index.IsNonNegative() || !index.Max().Below(math.MaxInt32) {

@@ -45,7 +45,7 @@ var loadBothElements = explaining(&pass.Rule{
 		}
 		index, _ := irx.IntOf(indices[n])
 		offsets[n] = at.Offset + at.Stride*index.SExt(64).Int64()
-		if !fitsAlloca(c, at.Base, offsets[n], load.Type()) && (!c.Relaxed || c.Target.Family.MemoryOf(at.Base.Type()) != target.Private) {
+		if !fitsAlloca(c, at.Base, offsets[n], load.Type()) && !mayStray(c, at.Base) {
 			c.Missed(rule, load, "the element at index %s is not known to lie inside an alloca", indices[n].Ident())
 			return false
 		}
@@ -65,6 +65,11 @@ var loadBothElements = explaining(&pass.Rule{
 	edit.EraseIfDead(pointer)
 	return true
 })
+
+// mayStray reports whether the user allows a load outside the object of a pointer. A GPU's private memory does not fault.
+func mayStray(c *pass.Context, pointer edit.Value) bool {
+	return c.Relaxed && c.Target.Family.MemoryOf(pointer.Type()) == target.Private
+}
 
 // mayChooseElement spares most loads the arithmetic on their addresses.
 func mayChooseElement(pointer edit.Value) bool {
