@@ -27,9 +27,6 @@ type access struct {
 	tag                         uint8
 }
 
-// unaligned describes the accesses of intrinsics.
-var unaligned = &access{align: 1}
-
 func (c *compiler) access(raw irx.Inst, i *inst) *access {
 	var a access
 	align := func(stated ir.Align, t types.Type) int64 {

@@ -357,4 +357,6 @@ func (l *lexer) more(closer kind, first bool) bool {
 }
 
 // onSameLine reports whether no line break precedes the current token.
-func (l *lexer) onSameLine() bool { return !strings.ContainsAny(l.source[l.previousEnd:l.start], "\r\n") }
+func (l *lexer) onSameLine() bool {
+	return !strings.ContainsAny(l.source[l.previousEnd:l.start], "\r\n")
+}

@@ -18,7 +18,7 @@ func keyword[E enumeration](w *writer, e E) {
 	}
 }
 
-func (w *writer) symbol(s symbol) *writer {
+func (w *writer) symbol(s symbol) {
 	if s.linkage != enum.LinkageExternal {
 		keyword(w, s.linkage)
 	}
@@ -31,7 +31,6 @@ func (w *writer) symbol(s symbol) *writer {
 		w.text("thread_local(").text(s.tlsModel.String()).text(") ")
 	}
 	keyword(w, s.unnamedAddr)
-	return w
 }
 
 func (w *writer) variable(g *ir.Global) {

@@ -241,7 +241,7 @@ func (v *View) terminator(inst Inst) {
 
 func (v *View) value(code op.Code, ident *ir.LocalIdent, t types.Type, md *ir.Metadata, operands ...*value.Value) {
 	v.Op, v.Ident, v.Type, v.Metadata = code, ident, t, md
-	for _, slot := range operands {
+	for _, slot := range operands { //nolint:staticcheck // for so few, quicker than a call of memmove
 		v.Operands = append(v.Operands, slot)
 	}
 }
