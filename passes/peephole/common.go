@@ -33,19 +33,6 @@ func explaining(rule *pass.Rule, apply func(*pass.Context, *pass.Rule, *edit.Ins
 	return rule
 }
 
-// canTame reports whether tame can make a value fit for a rewrite. harmless says that it is already.
-func canTame(c *pass.Context, harmless bool) bool {
-	return harmless || c.Relaxed || c.Target.AllowsFreeze()
-}
-
-// tame freezes x, unless it is harmless or the user waives the difference.
-func tame(c *pass.Context, b *edit.Builder, x edit.Value, harmless bool) edit.Value {
-	if harmless || c.Relaxed {
-		return x
-	}
-	return b.Freeze(x)
-}
-
 // calls reports whether i is a plain call of a known function, with its documented signature.
 func calls(i *edit.Inst, callees ...*known.Func) bool {
 	return i != nil && slices.Contains(callees, i.Known()) && i.KnownAndPlain() != nil

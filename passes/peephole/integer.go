@@ -31,10 +31,10 @@ var divideByShifting = &pass.Rule{
 			return b.With(op.Exact).BinaryInt(op.AShr, x, n)
 		}
 		harmless := bits.IsNeverUndef(x)
-		if !canTame(c, harmless) {
+		if !c.CanTame(harmless) {
 			return nil
 		}
-		x = tame(c, b, x, harmless)
+		x = c.Tame(b, x, harmless)
 		sign := x
 		if n > 1 {
 			sign = b.BinaryInt(op.AShr, x, width-1)

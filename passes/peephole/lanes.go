@@ -87,12 +87,12 @@ var selectLane = explaining(&pass.Rule{
 	case 2*(len(choices)-1) >= c.Regkeys.Int(target.SplitIndirectEEtoSelThreshold):
 		c.Missed(rule, read, "the index can name %d lanes, too many for the regkey %s", len(choices), target.SplitIndirectEEtoSelThreshold)
 		return false
-	case !canTame(c, harmless):
+	case !c.CanTame(harmless):
 		c.Missed(rule, read, "the index may be undef, and SPIR-V tools take no freeze; -platform or -relaxed would allow it")
 		return false
 	}
 	b := edit.After(read)
-	x, result := tame(c, b, index.x, harmless), edit.Value(irx.Undef(t))
+	x, result := c.Tame(b, index.x, harmless), edit.Value(irx.Undef(t))
 	for _, choice := range choices {
 		isMeant := b.Compare(op.EQ, x, irx.FromBits(x.Type(), choice.x))
 		result = b.Select(isMeant, b.ExtractElement(vector, irx.I32(choice.lane)), result)

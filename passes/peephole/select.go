@@ -31,10 +31,10 @@ var booleanSelect = &pass.Rule{
 			return nil
 		}
 		b, harmless := edit.Before(i), bits.ImpliesPoison(y, i.Operand(0))
-		if !canTame(c, harmless) {
+		if !c.CanTame(harmless) {
 			return nil
 		}
-		return b.Binary(code, i.Operand(0), tame(c, b, y, harmless))
+		return b.Binary(code, i.Operand(0), c.Tame(b, y, harmless))
 	},
 }
 
@@ -56,7 +56,7 @@ var selectAsMask = &pass.Rule{
 			return nil
 		}
 		b := edit.Before(i)
-		y = tame(c, b, y, bits.ImpliesPoison(y, compare))
+		y = c.Tame(b, y, bits.ImpliesPoison(y, compare))
 		mask := b.Cast(op.SExt, compare, irx.IntType(irx.ScalarBits(t)))
 		if !isFloat {
 			return b.Binary(op.And, y, mask)

@@ -73,14 +73,6 @@ func (b *Builder) Resize(extension op.Code, x Value, to types.Type) Value {
 	return b.Cast(extension, x, to)
 }
 
-// PointerCast builds the bitcast or addrspacecast that gives a pointer another type.
-func (b *Builder) PointerCast(x Value, to types.Type) Value {
-	if irx.CanCast(op.AddrSpaceCast, x.Type(), to) {
-		return b.Cast(op.AddrSpaceCast, x, to)
-	}
-	return b.BitCast(x, to)
-}
-
 // Select builds a select.
 func (b *Builder) Select(cond, x, y Value) Value {
 	if c := b.folder().Select(cond, x, y); c != nil {

@@ -42,8 +42,7 @@ type Module struct {
 	callees      map[*ir.Func]*callee
 	symbols      map[string]constant.Constant
 	placedAfter  map[*ir.Func][]*ir.Func // new functions that IR.Funcs lacks so far
-	removed      map[*ir.Func]bool
-	pointer      *types.PointerType // any pointer type, to tell the dialect
+	pointer      *types.PointerType      // any pointer type, to tell the dialect
 	nextMetadata int64
 
 	spareInsts spareChunks[Inst]
@@ -60,8 +59,8 @@ func Open(raw *ir.Module, t *target.Target, jobs int) *Module {
 	m := &Module{
 		IR: raw, Target: t, jobs: jobs, pointer: irx.Ptr(0),
 		bodies: map[*ir.Func]*Func{}, callees: make(map[*ir.Func]*callee, len(raw.Funcs)), symbols: map[string]constant.Constant{},
-		placedAfter: map[*ir.Func][]*ir.Func{}, removed: map[*ir.Func]bool{},
-		declared: map[string]*callee{}, addressTaken: map[*ir.Block]bool{},
+		placedAfter: map[*ir.Func][]*ir.Func{},
+		declared:    map[string]*callee{}, addressTaken: map[*ir.Block]bool{},
 	}
 	for global := range irx.Globals(raw) {
 		m.symbols[irx.GlobalIdent(global).GlobalName], m.pointer = global, global.Type().(*types.PointerType)
@@ -141,20 +140,13 @@ func (m *Module) AddFunc(raw, after *ir.Func) *Func {
 	return f
 }
 
-// RemoveFunc removes a function that nothing refers to.
-func (m *Module) RemoveFunc(raw *ir.Func) {
-	m.removed[raw] = true
-	delete(m.bodies, raw)
-	delete(m.symbols, raw.GlobalName)
-}
-
 // arrange brings IR.Funcs up to date. New declarations go last, by name, so
 // that their order does not depend on which goroutine asked first.
 func (m *Module) arrange() {
 	funcs := make([]*ir.Func, 0, len(m.IR.Funcs))
 	var place func(raw *ir.Func)
 	place = func(raw *ir.Func) {
-		if !m.removed[raw] && m.declared[raw.GlobalName] == nil {
+		if m.declared[raw.GlobalName] == nil {
 			funcs = append(funcs, raw)
 		}
 		for _, follower := range m.placedAfter[raw] {

@@ -60,13 +60,6 @@ func FuncString(f *ir.Func) string {
 	return string(w.buf)
 }
 
-// InstString returns the text of one instruction, without indentation.
-func InstString(inst irx.Inst) string {
-	var w writer
-	w.instruction(inst)
-	return string(w.buf)
-}
-
 // ValueString returns v as it is written in an operand, without its type.
 func ValueString(v value.Value) string {
 	var w writer

@@ -117,14 +117,6 @@ func (t *Tree) Available(v edit.Value, at *edit.Inst) bool {
 	return t.Dominates(def.Block(), at.Block())
 }
 
-// AvailableFor reports whether v could take the place of an operand.
-func (t *Tree) AvailableFor(v edit.Value, use *edit.Use) bool {
-	if use.User().IsPhi() {
-		return t.Available(v, use.Block().Terminator())
-	}
-	return t.Available(v, use.User())
-}
-
 // Order returns the blocks of the tree in reverse postorder, in which each
 // comes after its dominators. The caller must not change the slice.
 func (t *Tree) Order() []*edit.Block {
