@@ -64,7 +64,10 @@ func manual() string {
 	return text.String()
 }
 
-func link(name string) string { return fmt.Sprintf("[%s](#%s)", name, strings.ToLower(name)) }
+func link(name string) string {
+	anchor, _, _ := strings.Cut(strings.ToLower(name), "<")
+	return fmt.Sprintf("[%s](#%s)", prose(name), anchor)
+}
 
 func prose(text string) string {
 	return strings.NewReplacer("|", `\|`, "<", `\<`, "*", `\*`, "_", `\_`).Replace(strings.Join(strings.Fields(text), " "))

@@ -34,8 +34,11 @@ func Named(names []string, custom ...*pass.Pass) ([]*pass.Pass, error) {
 	byName := map[string]*pass.Pass{Verify: nil}
 	spellings := []string{Verify}
 	for _, p := range slices.Concat(All(), custom) {
-		for _, name := range append([]string{p.Name}, p.Aliases...) {
+		for _, name := range append([]string{p.String()}, p.Aliases...) {
 			byName[name], spellings = p, append(spellings, name)
+		}
+		for _, variant := range p.Variants {
+			byName[variant.String()], spellings = variant, append(spellings, variant.String())
 		}
 	}
 	var pipeline []*pass.Pass

@@ -12,7 +12,7 @@ var portable = []string{
 	"mem2reg",
 	"specialize-address-spaces",
 	"igc-gas-resolve", // after the above, so that its remarks tell of what is really left
-	"igc-memopt",
+	"igc-memopt<cautious>",
 	"dce",
 }
 
@@ -46,7 +46,7 @@ var intel = []string{
 	"TrivialUnnecessaryTGMFenceElimination",
 	"NanHandling",
 	// Memory
-	"igc-memopt",
+	"igc-memopt<cautious>",
 	// Patterns for Intel's code generator
 	"GenStrengthReduction",
 	"igc-vector-bitcast-opt",

@@ -163,7 +163,7 @@ func (c *command) validate() error {
 	}
 	names := []string{passes.Verify}
 	for i, p := range pipeline {
-		names = append(names[:i], p.Name)
+		names = append(names[:i], p.String())
 	}
 	c.pipeline = strings.Join(names, ",")
 	several := len(c.inputs) > 1

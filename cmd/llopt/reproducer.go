@@ -11,7 +11,7 @@ import (
 // saveReproducer keeps the input of a failed job, with a script that runs it again.
 func (j *job) saveReproducer(failure string) {
 	files := map[string]string{"input.ll": j.source, "failure.txt": failure}
-	args := []string{"-passes=" + j.pipeline, "-verify-each"}
+	args := []string{"-passes='" + j.pipeline + "'", "-verify-each"}
 	if j.checkAgainst != "" {
 		files["before.ll"], args = j.original, []string{"-check-against=before.ll"}
 	}

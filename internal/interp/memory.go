@@ -27,6 +27,9 @@ func (t *thread) reach(p Scalar, space types.AddrSpace, size, align int64) span 
 		t.excuse(RoundingMatters)
 	}
 	family := t.target.Family
+	if p.Origin == 0 && family.Memory(space) == target.Generic {
+		t.excuse("a generic pointer is based on no object, so its memory is anyone's guess")
+	}
 	o, offset := t.locate(p, space)
 	place := func() string { return t.SpellPlace(Place{o.id, offset}) }
 	switch {

@@ -35,10 +35,12 @@ func (s *Scalar) isPlain() bool { return s.Undef == 0 && !s.Poison }
 // Allows reports whether a program that gave s may give t instead.
 func (s Scalar) Allows(t Scalar) bool {
 	switch {
-	case s.Poison || t.Poison || s.Bits.Width() != t.Bits.Width():
+	case s.Poison || t.Poison:
 		return s.Poison
 	case s.Origin.onStack() && t.Origin.onStack():
 		return true // where an alloca lies is up to the compiler
+	case s.Bits.Width() != t.Bits.Width():
+		return false
 	case s.Bits.Width() > 64:
 		return s.Undef != 0 || s.Bits.Eq(t.Bits)
 	}

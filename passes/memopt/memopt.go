@@ -21,12 +21,15 @@ var MemOpt = &pass.Pass{
 		"ahead. The widths are IGC's for SPIR, and those that LLVM uses for AMD and NVIDIA. Beyond IGC it merges across an if or " +
 		"a switch, finds the partition with the fewest accesses, mixes 32-bit and 64-bit elements, and removes repeated loads and " +
 		"overwritten stores. Unlike IGC it never assumes that an index does not wrap, moves nothing over a call that may not " +
-		"return, and compares 64-bit addresses without rewriting them first. In a module with a SPIR triple and no !igc.functions " +
-		"it does not merge private or generic accesses, or those aligned below four bytes: Intel's compiler, which is then still " +
-		"to come, does better with them as they are.",
-	Rules: []*pass.Rule{repeatedLoad, forwardedStore, overwrittenStore, mergeLoads, mergeStores, redundantBlockRead, narrowIndex},
-	Func:  optimize,
+		"return, and compares 64-bit addresses without rewriting them first. The pipelines run it as igc-memopt<cautious>, which in a " +
+		"module with a SPIR triple and no !igc.functions leaves private and generic accesses, and those aligned below four bytes: " +
+		"Intel's compiler, which is then still to come, does better with them as they are.",
+	Rules:    rules,
+	Func:     optimize(false),
+	Variants: []*pass.Pass{{Name: "igc-memopt", Parameter: "cautious", Rules: rules, Func: optimize(true)}},
 }
+
+var rules = []*pass.Rule{repeatedLoad, forwardedStore, overwrittenStore, mergeLoads, mergeStores, redundantBlockRead, narrowIndex}
 
 // optimizer is the state for one function.
 type optimizer struct {
@@ -51,13 +54,17 @@ type buffers struct {
 	detour, waiting []*edit.Block
 }
 
-func optimize(c *pass.Context, f *edit.Func) {
+func optimize(cautious bool) func(*pass.Context, *edit.Func) {
+	return func(c *pass.Context, f *edit.Func) { optimizeFunc(c, f, cautious) }
+}
+
+func optimizeFunc(c *pass.Context, f *edit.Func, cautious bool) {
 	if c.Target.IGC.Skips(f.IR) || !f.MayHave(op.Load) && !f.MayHave(op.Store) && !c.RemoveRedundantBlockReads {
 		return
 	}
 	o := &optimizer{
 		c: c, f: f, aliases: alias.New(f), window: c.Regkeys.Int(target.MemOptWindowSize),
-		widths: widthsFor(c, f), blocks: make([]listing, f.NumBlocks()), buffers: pass.Scratch[buffers](c),
+		widths: widthsFor(c, f, cautious), blocks: make([]listing, f.NumBlocks()), buffers: pass.Scratch[buffers](c),
 	}
 	// Every address is read before any load that it depends on is replaced.
 	o.list()

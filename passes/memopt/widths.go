@@ -36,13 +36,16 @@ type widths struct {
 	*target.Target
 	f       *edit.Func
 	regkeys target.Regkeys
+	// precedesIGC says to allow for the whole of Intel's compiler being still ahead.
+	precedesIGC bool
 	// privateBytes limits accesses to private memory on AMD.
 	privateBytes int64
 	uniform      *uniformity.Info // computed when first needed
 }
 
-func widthsFor(c *pass.Context, f *edit.Func) widths {
+func widthsFor(c *pass.Context, f *edit.Func, cautious bool) widths {
 	w := widths{Target: c.Target, f: f, regkeys: c.Regkeys, privateBytes: 4}
+	w.precedesIGC = cautious && w.Family == target.SPIR && f.Module.IR.TargetTriple != "" && w.IGC.Functions == nil
 	if c.Target.Family == target.AMD && hasFlatScratch(f) {
 		w.privateBytes = vectorBytes
 	}
@@ -61,17 +64,12 @@ func hasFlatScratch(f *edit.Func) bool {
 	return strings.Contains(features.Args, "+enable-flat-scratch")
 }
 
-// precedesIGC reports whether the module is SPIR that has the whole of Intel's compiler still ahead of it.
-func (w *widths) precedesIGC() bool {
-	return w.Family == target.SPIR && w.f.Module.IR.TargetTriple != "" && w.IGC.Functions == nil
-}
-
 // merges reports whether accesses through a space are worth merging at all. IGC
 // keeps a private array in registers only if no vector access reaches it, and a
 // generic pointer may lead to one.
 func (w *widths) merges(space types.AddrSpace) bool {
 	memory := w.Family.Memory(space)
-	return !w.precedesIGC() || memory != target.Private && memory != target.Generic
+	return !w.precedesIGC || memory != target.Private && memory != target.Generic
 }
 
 // limit returns a size that no access with this leader exceeds.
@@ -110,7 +108,7 @@ func (w *widths) intelAllows(leader *reference, s shape) bool {
 	profitable := s.bytes <= vectorBytes && (s.bytes == 2 || s.bytes%4 == 0)
 	// Below four bytes of alignment the hardware gathers bytes, at most eight for each lane.
 	aligned := s.align >= 4 || s.bytes <= 8 && s.memberAlign < 4
-	if w.precedesIGC() && s.align < 4 { // IGC would split it, and merge the pieces worse than the originals
+	if w.precedesIGC && s.align < 4 { // IGC would split it, and merge the pieces worse than the originals
 		return false
 	}
 	if profitable && aligned {

@@ -17,6 +17,9 @@ import (
 type Pass struct {
 	Name    string
 	Aliases []string
+	// Variants are passes of the same name, each told apart by its Parameter.
+	Variants  []*Pass
+	Parameter string
 	// Doc is one paragraph for the manual.
 	Doc string
 	// Rules lists every rewrite that the pass can make.
@@ -30,6 +33,14 @@ type Pass struct {
 	Func func(c *Context, f *edit.Func)
 	// Module transforms the whole module, alone. It must respect optnone itself.
 	Module func(c *Context, m *edit.Module)
+}
+
+// String returns what selects the pass in a list: its name, or as in opt, name<parameter>.
+func (p *Pass) String() string {
+	if p.Parameter == "" {
+		return p.Name
+	}
+	return p.Name + "<" + p.Parameter + ">"
 }
 
 // Summary returns the first sentence of the pass's Doc.
