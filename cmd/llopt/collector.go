@@ -1,6 +1,7 @@
 package main
 
 import (
+	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -14,15 +15,20 @@ func tuneCollector(inputSize int) {
 		return
 	}
 	const (
-		heapPerByte  = 11
-		smallestHeap = 4 << 20 // which the runtime scales by the percentage, as it does the live heap
-		laterPercent = 60
+		heapPerByte    = 11
+		smallestHeap   = 48 << 20
+		worthHugePages = 128 << 10 // of input
+		laterPercent   = 60
 	)
-	heap := int64(inputSize)*heapPerByte + 8*smallestHeap
-	if inputSize > smallestHeap/8 {
+	heap := int64(inputSize)*heapPerByte + smallestHeap
+	debug.SetGCPercent(-1)
+	if inputSize > worthHugePages {
 		preferHugePages(min(heap, 1<<30))
 		runtime.GC()
 	}
-	debug.SetGCPercent(int(100*heap/int64(max(inputSize, smallestHeap)) - 100))
-	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, laterPercent)
+	debug.SetMemoryLimit(heap)
+	runtime.AddCleanup(new([64]byte), func(percent int) { // which runs after that first collection
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(math.MaxInt64)
+	}, laterPercent)
 }

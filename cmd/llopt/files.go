@@ -35,7 +35,8 @@ func fileError(name, action string, err error) error {
 	return &irtext.Error{File: name, Message: "cannot " + action + " it: " + err.Error()}
 }
 
-func readFile(path string) (_ string, err error) {
+// readFile tells expect the size of the text, as soon as that is known.
+func readFile(path string, expect func(size int)) (_ string, err error) {
 	file := os.Stdin
 	if path != standardStream {
 		if file, err = os.Open(path); err != nil {
@@ -44,9 +45,13 @@ func readFile(path string) (_ string, err error) {
 		defer file.Close()
 	}
 	var text bytes.Buffer
-	if info, err := file.Stat(); err == nil && info.Size() > irtext.MaxSize {
+	switch info, err := file.Stat(); {
+	case err != nil || !info.Mode().IsRegular():
+		defer func() { expect(text.Len()) }()
+	case info.Size() > irtext.MaxSize:
 		return "", irtext.TooLarge(displayName(path))
-	} else if err == nil {
+	default:
+		expect(int(info.Size()))
 		text.Grow(int(info.Size()) + bytes.MinRead)
 	}
 	_, err = text.ReadFrom(io.LimitReader(file, irtext.MaxSize+1))

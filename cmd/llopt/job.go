@@ -50,11 +50,12 @@ func (j *job) run() {
 
 func (j *job) process() (err error) {
 	start := time.Now()
-	if j.source, err = readFile(j.input); err != nil {
-		return err
-	}
+	expect := func(int) {}
 	if len(j.inputs) == 1 && !j.options.Check && j.checkAgainst == "" {
-		tuneCollector(len(j.source))
+		expect = tuneCollector
+	}
+	if j.source, err = readFile(j.input, expect); err != nil {
+		return err
 	}
 	result, err := j.transform(context.Background())
 	if result != nil {
@@ -69,7 +70,7 @@ func (j *job) process() (err error) {
 
 func (j *job) transform(ctx context.Context) (_ *llopt.Result, err error) {
 	if j.checkAgainst != "" {
-		if j.original, err = readFile(j.checkAgainst); err != nil {
+		if j.original, err = readFile(j.checkAgainst, func(int) {}); err != nil {
 			return nil, err
 		}
 		return llopt.Compare(ctx, displayName(j.checkAgainst), j.original, displayName(j.input), j.source, j.options)

@@ -18,7 +18,6 @@ const (
 // function is what the versions of one function share.
 type function struct {
 	*callgraph.Node
-	size int
 	// fixed says why it can have no other version, if so.
 	fixed string
 	// gains marks the parameters that are worth a version.
@@ -68,9 +67,6 @@ func newSolver(c *pass.Context, graph *callgraph.Graph) *solver {
 	s := &solver{spaces: spaces{c.Target.Family}, c: c, graph: graph, functions: make(map[*callgraph.Node]*function, len(graph.Nodes))}
 	for _, node := range graph.Nodes {
 		f := &function{Node: node}
-		for range node.Insts() {
-			f.size++
-		}
 		f.original = &version{function: f, params: strings.Repeat(string([]byte{byte(anywhere)}), len(node.Params)), result: anywhere}
 		if len(node.Callers) > 0 && s.hasGenericType(node.Func) {
 			f.fixed, f.versions = whyNoVersions(node, c.WholeProgram), map[string]*version{}
@@ -78,7 +74,7 @@ func newSolver(c *pass.Context, graph *callgraph.Graph) *solver {
 				f.gains = append(f.gains, s.takesAnySpace(p) && s.gains(p))
 			}
 		}
-		s.functions[node], s.budget = f, s.budget+f.size
+		s.functions[node], s.budget = f, s.budget+f.Size
 	}
 	s.budget = max(s.budget, minBudget)
 	return s
@@ -230,7 +226,7 @@ func (s *solver) versionOf(f *function, params string) (_ *version, why string) 
 	if v := f.versions[params]; v != nil {
 		return v, ""
 	}
-	cost, why := f.size, f.fixed
+	cost, why := f.Size, f.fixed
 	if len(f.versions) == 0 && !f.HasUnseenCallers(s.c.WholeProgram) { // it may well replace the original
 		cost = 0
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/llopt/llopt/internal/parallel"
 	"github.com/llopt/llopt/pkg/analysis/callgraph"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/pass"
@@ -47,7 +48,7 @@ func specialize(c *pass.Context, m *edit.Module) {
 			solver.require(node)
 		}
 	}
-	s.build(c, solver.needed)
+	s.build(c, solver.needed, m.Jobs())
 }
 
 func (s spaces) hasGenericType(f *edit.Func) bool {
@@ -55,7 +56,7 @@ func (s spaces) hasGenericType(f *edit.Func) bool {
 }
 
 // build gives each version a body, and points each call at the version that suits it.
-func (s spaces) build(c *pass.Context, versions []*version) {
+func (s spaces) build(c *pass.Context, versions []*version, jobs int) {
 	complete := true // unless bisection ends the run
 	versions = slices.DeleteFunc(versions, func(v *version) bool {
 		refused := !v.isOriginal() && !c.BeginIn(specializeFunction, v.Func)
@@ -86,11 +87,11 @@ func (s spaces) build(c *pass.Context, versions []*version) {
 			}
 		}
 	}
-	for n, v := range versions {
-		if v.body.Edits() != edits[n] {
-			resolveQuietly(v.body)
+	parallel.For(jobs, len(versions), func(_, n int) {
+		if body := versions[n].body; body.Edits() != edits[n] {
+			resolveQuietly(body)
 		}
-	}
+	})
 }
 
 func (s spaces) retype(v *version) {

@@ -16,15 +16,15 @@ func binaryFormat(source string) string {
 	return ""
 }
 
-var looksLikeC = regexp.MustCompile(`^\s*(//|/\*|#\s*(include|define|pragma|if)|` +
-	`(__kernel|kernel|__global__|__attribute__|__constant|void|int|unsigned|char|float|double|static|inline|const|typedef|struct|extern|template|namespace)\b)`)
+const startOfC = `^\s*(//|/\*|#\s*(include|define|pragma|if)|` +
+	`(__kernel|kernel|__global__|__attribute__|__constant|void|int|unsigned|char|float|double|static|inline|const|typedef|struct|extern|template|namespace)\b)`
 
 // sourceFormat explains a text that failed to parse because it is not IR at all, or returns "".
 func sourceFormat(source string) string {
 	switch {
 	case strings.HasPrefix(source, "; SPIR-V"):
 		return "this is SPIR-V assembly, not LLVM IR; convert it with: spirv-as FILE -o k.spv && llvm-spirv -r k.spv -o - | llvm-dis -o FILE.ll"
-	case !looksLikeC.MatchString(source) || strings.Contains(source, "\ndefine "):
+	case !regexp.MustCompile(startOfC).MatchString(source) || strings.Contains(source, "\ndefine "):
 		return ""
 	case strings.Contains(source, "kernel"):
 		return "this is OpenCL C source, not LLVM IR; compile it with: clang -target spir64 -cl-std=CL2.0 -O2 -S -emit-llvm FILE -o FILE.ll"

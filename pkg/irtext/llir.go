@@ -59,13 +59,11 @@ func checkNesting(source string) {
 	}
 }
 
-var llirLine = regexp.MustCompile(`syntax error at line (\d+)`)
-
 func llirError(name, source string, err error) *Error {
 	if located, ok := err.(*Error); ok { //nolint:errorlint // ours, and never wrapped
 		return located
 	}
-	found := llirLine.FindStringSubmatch(err.Error())
+	found := regexp.MustCompile(`syntax error at line (\d+)`).FindStringSubmatch(err.Error())
 	if found == nil {
 		return &Error{File: name, Message: "llir cannot read this: " + err.Error()}
 	}

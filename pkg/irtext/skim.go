@@ -1,6 +1,7 @@
 package irtext
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,10 +31,13 @@ func (r *reader) skim() {
 		r.extra.ID = strings.TrimSuffix(strings.TrimSpace(firstLine(header)), "'")
 	}
 	var unnamedFunc *ir.Func
+	var marks braceMarks
 	for l.next(); l.kind != tEnd; {
 		first := l.token
 		switch l.kind {
-		case '(', '{', '[':
+		case '{':
+			r.skipBraces(l, &marks)
+		case '(', '[':
 			r.skipBrackets(l)
 		case '*':
 			r.typed = !r.onlyOpaque
@@ -97,15 +101,57 @@ func (r *reader) skipBrackets(l *lexer) {
 			depth++
 		case ')', '}', ']':
 			depth--
-		case '"':
-			at += 1 + strings.IndexByte(source[at+1:], '"')
-		case ';', '/':
-			at = l.commentEnd(at) - 1
 		case '*':
 			r.typed = !r.onlyOpaque
+		default:
+			at = l.textEnd(at)
 		}
 	}
 	l.end = at
+}
+
+// braceStops are the bytes that matter between braces.
+const braceStops = `{}";/*`
+
+// braceMarks holds the offset at which each of braceStops was last found.
+type braceMarks [len(braceStops)]int
+
+// skipBraces is skipBrackets for the bodies of functions, which are most of a
+// file. Its stops are so rare there that a vectorized search for each is quicker.
+func (r *reader) skipBraces(l *lexer, marks *braceMarks) {
+	source, at := l.source, l.end
+	for depth := 1; depth > 0 && at < len(source); at++ {
+		for n := range marks {
+			if marks[n] < at {
+				marks[n] = len(source) - 1
+				if ahead := strings.IndexByte(source[at:], braceStops[n]); ahead >= 0 {
+					marks[n] = at + ahead
+				}
+			}
+		}
+		switch at = slices.Min(marks[:]); source[at] {
+		case '{':
+			depth++
+		case '}':
+			depth--
+		case '*':
+			r.typed, marks[len(marks)-1] = !r.onlyOpaque, len(source)-1
+		default:
+			at = l.textEnd(at)
+		}
+	}
+	l.end = at
+}
+
+// textEnd returns the offset of the last byte of the string or comment that opens at an offset, if one does.
+func (l *lexer) textEnd(at int) int {
+	switch l.source[at] {
+	case '"':
+		return at + 1 + strings.IndexByte(l.source[at+1:], '"')
+	case ';', '/':
+		return l.commentEnd(at) - 1
+	}
+	return at
 }
 
 func (r *reader) declareGroup(l *lexer) {

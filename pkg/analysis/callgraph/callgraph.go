@@ -27,6 +27,8 @@ type Node struct {
 	Calls, Callers []*edit.Inst
 	// AddressTaken says that something other than a direct call or metadata refers to it.
 	AddressTaken bool
+	// Size counts its instructions.
+	Size int
 
 	mentions []*ir.Func
 }
@@ -60,6 +62,7 @@ func Of(m *edit.Module) *Graph {
 
 func (g *Graph) scan(node *Node) {
 	for i := range node.Insts() {
+		node.Size++
 		operands := i.NumOperands()
 		if callee := i.Direct(); callee != nil {
 			if operands--; g.byFunc[callee] != nil {
