@@ -44,9 +44,11 @@ type Conditional struct {
 }
 
 // IfThen splits the block before i, and puts in between an empty block that runs if cond holds.
+// Allocas of the frame, and calls that LLVM ties to their block, stay in front of the branch.
 func (i *Inst) IfThen(cond Value, then, join string) Conditional {
 	c := Conditional{Head: i.block, Else: i.block}
 	c.Join = i.SplitBefore(join)
+	c.Head.reclaimAnchored(c.Join)
 	c.Then = c.newArm(then, c.Head, i)
 	c.Head.Fork(cond, c.Then, c.Join)
 	return c

@@ -1,0 +1,38 @@
+package edit
+
+import (
+	"github.com/llir/llvm/ir"
+
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+)
+
+// reclaimAnchored takes back from the tail of a split block what must stay in an entry block or a loop's header.
+func (b *Block) reclaimAnchored(tail *Block) {
+	for i := tail.Terminator(); i != nil; {
+		previous := i.Prev()
+		if b == b.fn.Entry() && i.isFixedAlloca() {
+			i.MoveBefore(b.First()) // out of the way of later splits
+		} else if i.isAnchoredCall() {
+			i.MoveBefore(b.Terminator())
+		}
+		i = previous
+	}
+}
+
+// isFixedAlloca reports whether i is an alloca that the entry block makes part of the frame.
+func (i *Inst) isFixedAlloca() bool {
+	raw, ok := i.raw.(*ir.InstAlloca)
+	return ok && !raw.InAlloca && (i.NumOperands() == 0 || irx.IsConstant(i.Operand(0)))
+}
+
+func (i *Inst) isAnchoredCall() bool {
+	if i.op != op.Call || i.Direct() == nil {
+		return false
+	}
+	switch i.Direct().Name() {
+	case "llvm.localescape", "llvm.experimental.convergence.entry", "llvm.experimental.convergence.loop":
+		return true
+	}
+	return false
+}
