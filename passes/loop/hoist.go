@@ -31,11 +31,6 @@ func below(x, y match.Pattern) match.Pattern {
 	return match.OneOf(match.Compare(op.FOLT, x, y), match.Compare(op.FULT, x, y))
 }
 
-// eitherWay matches a call of a commutative function.
-func eitherWay(callee *known.Func, x, y match.Pattern) match.Pattern {
-	return match.OneOf(match.Call(callee, x, y), match.Call(callee, y, x))
-}
-
 func exactly(v edit.Value) match.Pattern {
 	return match.If(func(other edit.Value) bool { return irx.Same(v, other) }, match.Any)
 }
@@ -65,7 +60,7 @@ func findClamp(l *loops.Loop, latch *edit.Block) (found clampedCounter, ok bool)
 	if found.counter.Block() != l.Header || !feedsBack(found.counter.Operand(0)) && !feedsBack(found.counter.Operand(1)) {
 		return found, false
 	}
-	clamp := eitherWay(known.MinNum, exactly(found.counter), exactly(found.limit))
+	clamp := match.Call(known.MinNum, exactly(found.counter), exactly(found.limit))
 	found.clamp = firstFrom(found.counter, func(i *edit.Inst) bool { return i.NumUses() > 0 && match.Is(i, clamp) })
 	return found, found.clamp != nil
 }

@@ -57,4 +57,4 @@ func firstFrom(i *edit.Inst, is func(*edit.Inst) bool) *edit.Inst {
 
 func isPinned(i *edit.Inst) bool { return !i.Op().IsTerminator() && !i.IsCopyable() }
 
-func mayNotReturn(i *edit.Inst) bool { return i.Op().IsCall() && i.Effects().Any(known.Leaves) }
+func mayNotReturn(i *edit.Inst) bool { return i.Effects().Any(known.Leaves) }

@@ -71,7 +71,7 @@ func boundTrips(c *pass.Context, l *loops.Loop, addresses func() *address.Analys
 // tripsInBounds returns how many iterations can start before one is sure to access past the end of an alloca.
 func (l countedLoop) tripsInBounds(c *pass.Context, addresses *address.Analysis) int64 {
 	trips := int64(maxTrips + 1)
-	for i := l.Header.First(); i != nil && !mayNotReturn(i) && !i.IsVolatile(); i = i.Next() {
+	for i := l.Header.First(); i != nil && !mayNotReturn(i); i = i.Next() {
 		if !i.IsSimple() {
 			continue
 		}

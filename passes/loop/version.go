@@ -21,21 +21,31 @@ var Version = &pass.Pass{
 	Name: "igc-custom-loop-opt",
 	Doc: "Versions a loop that walks geometric intervals [t, t*k] and clips each to a range [x, y]. " +
 		"The fast version has three segments that clip nothing: below x, inside the range, and across y. " +
-		"IGC runs each segment at least once, which is wrong for short loops; llopt tests before each.",
-	Rules: []*pass.Rule{threeSegments, constantRatio},
-	Func: func(c *pass.Context, f *edit.Func) {
-		if !c.Target.IGC.Skips(f.IR) {
-			eachLoop(version, op.FMul, op.FCmp, op.Call, op.Phi)(c, f)
+		"IGC runs each segment at least once, which is wrong for short loops; llopt tests before each. " +
+		"A module that has !IGCMetadata gets psInfo.hasVersionedLoop set.",
+	Rules:  []*pass.Rule{threeSegments, constantRatio},
+	Module: versionLoops,
+}
+
+// versionLoops runs alone, because it writes the module's metadata.
+func versionLoops(c *pass.Context, m *edit.Module) {
+	for _, f := range m.Funcs() {
+		if f.HasAttr("optnone") || c.Target.IGC.Skips(f.IR) {
+			continue
 		}
-	},
+		before := f.Edits()
+		if eachLoop(version, op.FMul, op.FCmp, op.Call, op.Phi)(c, f); f.Edits() != before {
+			c.Target.IGC.Record(m.IR, irx.Bool(true), "psInfo", "hasVersionedLoop")
+		}
+	}
 }
 
 var threeSegments = &pass.Rule{
 	Name: "three-segments",
 	Identity: "do f(maxnum(x, t), minnum(y, t*k)); t *= k while t < y => " +
 		"while t < x { f(x, t*k) }; while t*k < y { f(t, t*k) }; f(t, y)",
-	When: "The loop is outermost and one block, with no call that is convergent or may not return; k is invariant or comes from " +
-		"one place in a constant buffer. The original loop stays for when k > 1, t > 0 or x*k < y fails.",
+	When: "Also for <=. The loop is outermost and one block; nothing in it is convergent, declares a noalias scope or may not return; " +
+		"k is invariant or comes from one place in a constant buffer. The original loop stays for when k > 1, t > 0 or x*k < y fails.",
 	Relaxed: "k is taken to be finite, and x is not frozen.",
 }
 
@@ -52,20 +62,35 @@ type intervalWalk struct {
 	*loops.Loop
 	from, to, low, high *edit.Inst
 	x, y, step          edit.Value
+	goesOn              op.Pred // of to and y, for numbers
+	exitEdge            int
 }
 
-var (
-	endBelowLimit = below(match.X, match.Y)
-	anyMaximum    = match.Call(known.MaxNum, match.X, match.Y)
-)
+var anyMaximum = match.Call(known.MaxNum, match.X, match.Y)
+
+// findTest reads the branch that repeats the loop while a phi is below y, however that is spelled.
+func (w *intervalWalk) findTest() bool {
+	branch := w.Header.Terminator()
+	if branch.Op() != op.CondBr {
+		return false
+	}
+	test, backEdge := edit.As(branch.Operand(0), op.FCmp), slices.Index(branch.Targets(), w.Header)
+	if w.exitEdge = 1 - backEdge; test == nil || backEdge < 0 || w.Contains(branch.Targets()[w.exitEdge]) {
+		return false
+	}
+	end, limit, pred := test.Operand(0), test.Operand(1), test.Pred()
+	if backEdge == 1 {
+		pred = pred.Inverse()
+	}
+	if w.IsInvariant(end) {
+		end, limit, pred = limit, end, pred.Swapped()
+	}
+	w.to, w.y, w.goesOn = headerPhi(w.Loop, end), limit, pred&^op.Unordered
+	return w.to != nil && w.IsInvariant(w.y) && (w.goesOn == op.FOLT || w.goesOn == op.FOLE)
+}
 
 func findWalk(l *loops.Loop) (w intervalWalk, ok bool) {
-	m, ok := match.Of(repeatCondition(l), endBelowLimit)
-	if !ok || l.Parent != nil {
-		return w, false
-	}
-	w = intervalWalk{Loop: l, to: headerPhi(l, m[match.X]), y: m[match.Y]}
-	if w.to == nil || !l.IsInvariant(w.y) || !w.findClips() {
+	if w.Loop = l; l.Parent != nil || !w.findTest() || !w.findClips() {
 		return w, false
 	}
 	start := l.Start(w.from)
@@ -83,7 +108,7 @@ func findWalk(l *loops.Loop) (w intervalWalk, ok bool) {
 }
 
 func (w *intervalWalk) findClips() bool {
-	high := eitherWay(known.MinNum, exactly(w.y), exactly(w.to))
+	high := match.Call(known.MinNum, exactly(w.y), exactly(w.to))
 	w.high = firstFrom(w.to, func(i *edit.Inst) bool { return match.Is(i, high) })
 	w.low = firstFrom(w.to, func(i *edit.Inst) bool {
 		m, ok := match.Of(i, anyMaximum)
@@ -127,12 +152,17 @@ func constantSlot(v edit.Value) edit.Value {
 	return offset
 }
 
+// Copies of one noalias scope would claim that different iterations do not alias.
+func preventsSegments(i *edit.Inst) bool {
+	return isPinned(i) || mayNotReturn(i) || i.Known() == known.NoAliasScope
+}
+
 func version(c *pass.Context, l *loops.Loop) {
 	w, ok := findWalk(l)
 	if !ok {
 		return
 	}
-	switch obstacle := firstFrom(w.to, func(i *edit.Inst) bool { return isPinned(i) || mayNotReturn(i) }); {
+	switch obstacle := firstFrom(w.to, preventsSegments); {
 	case obstacle != nil:
 		c.Missed(threeSegments, w.low, "%s cannot be copied", pass.Describe(obstacle))
 	case !flow.CanHavePreheader(l):
@@ -165,8 +195,8 @@ func (w intervalWalk) split(c *pass.Context) {
 	wide := b.Compare(op.FOLT, b.Binary(op.FMul, x, w.step), w.y)
 	guard.Fork(b.Binary(op.And, b.Binary(op.And, grows, positive), wide), s.last, slow)
 
-	w.unclip(s.while(".seg1", w.from, x), x, w.to)
-	middle := s.while(".seg2", w.to, w.y)
+	w.unclip(s.while(".seg1", w.from, op.FOLT, x), x, w.to)
+	middle := s.while(".seg2", w.to, w.goesOn, w.y)
 	w.unclip(middle, w.from, w.to)
 	w.foldRatios(c, middle, guard)
 	s.once(".seg3", exit)
@@ -174,9 +204,9 @@ func (w intervalWalk) split(c *pass.Context) {
 
 // closeExit returns a block that only the loop leads to, and whose phis carry all that leaves it.
 func (w intervalWalk) closeExit() *edit.Block {
-	exit := w.Header.Succs()[1]
+	exit := w.Header.Succs()[w.exitEdge]
 	if exit.SolePred() == nil {
-		exit = w.Header.Terminator().SplitEdge(1, edit.Suffixed(w.Header.Name(), ".exit"))
+		exit = w.Header.Terminator().SplitEdge(w.exitEdge, edit.Suffixed(w.Header.Name(), ".exit"))
 	}
 	phis := edit.AfterPhis(exit)
 	for i := range w.Header.Insts() {

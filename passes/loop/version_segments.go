@@ -32,16 +32,19 @@ func (s *segments) copyBody(suffix string) (copies, next edit.Copies) {
 }
 
 // while adds a segment that runs, perhaps not at all, as long as one of the phis is below a limit.
-func (s *segments) while(suffix string, counter *edit.Inst, limit edit.Value) edit.Copies {
+func (s *segments) while(suffix string, counter *edit.Inst, below op.Pred, limit edit.Value) edit.Copies {
 	copies, next := s.copyBody(suffix)
 	body := copies.Block(s.Header)
 	after := body.Func().NewBlock(edit.Suffixed(body.Name(), ".end"), body)
 	latch := body.Terminator()
 	before := edit.AtEnd(s.last).At(latch)
-	before.CondBr(before.Compare(op.FOLT, s.state[counter], limit), body, after)
+	before.CondBr(before.Compare(below, s.state[counter], limit), body, after)
 
+	if s.exitEdge == 0 {
+		latch.SwapArms()
+	}
 	oldTest := latch.Operand(0)
-	latch.SetOperand(0, edit.Before(latch).Compare(op.FOLT, next[counter], limit))
+	latch.SetOperand(0, edit.Before(latch).Compare(below, next[counter], limit))
 	latch.SetTarget(1, after)
 
 	arms, merging := edit.Conditional{Then: body, Else: s.last}, edit.AtEnd(after)
