@@ -27,7 +27,7 @@ var phiPerPart = &pass.Rule{
 	Name:     "phi-per-part",
 	Identity: "p = phi [s, concat(a, b)]; low(p); high(p) => phi [low(s), a]; phi [high(s), b]",
 	When: "p is only sliced, perhaps behind a bitcast; each slice lies within one part; " +
-		"and nothing else in the loop uses the joined value.",
+		"and nothing else in the loop uses the joined value. The new phis are split in their turn.",
 }
 
 // slice is the lanes of a vector from start on.
@@ -36,19 +36,31 @@ type slice struct {
 	start  int
 }
 
-// source returns where a run of the lanes of a shuffle comes from, if that is one run too.
+// source returns where a run of the lanes of a shuffle comes from, if that is one run too. Undefined lanes fit any run.
 func (s slice) source(lanes int) (slice, bool) {
 	shuffle := edit.As(s.vector, op.ShuffleVector)
 	if shuffle == nil {
 		return s, false
 	}
 	mask, ok := shuffle.Mask()
-	if !ok || mask[s.start] < 0 {
+	if !ok {
 		return s, false
 	}
-	first, width := mask[s.start], irx.Lanes(shuffle.Operand(0).Type())
-	return slice{shuffle.Operand(first / width), first % width},
-		first%width+lanes <= width && slices.Equal(mask[s.start:s.start+lanes], irx.Run(first, lanes))
+	first := -1
+	for n, lane := range mask[s.start : s.start+lanes] {
+		if lane < 0 {
+			continue
+		}
+		if lane < n || first >= 0 && lane != first+n {
+			return s, false
+		}
+		first = lane - n
+	}
+	if first < 0 {
+		return s, false
+	}
+	width := irx.Lanes(shuffle.Operand(0).Type())
+	return slice{shuffle.Operand(first / width), first % width}, first%width+lanes <= width
 }
 
 // narrowest traces some lanes back through shuffles, to the shortest vector that has them all.
@@ -82,13 +94,14 @@ type widePhi struct {
 }
 
 func splitWidePhis(c *pass.Context, l *loops.Loop) {
-	for _, phi := range slices.Collect(l.Header.Phis()) {
+	for work := slices.Collect(l.Header.Phis()); len(work) > 0; work = work[1:] {
+		phi := work[0]
 		if irx.Lanes(phi.Type()) == 0 {
 			continue
 		}
 		w := widePhi{Loop: l, phi: phi, next: edit.As(l.Next(phi), op.ShuffleVector, op.BitCast)}
 		if w.next != nil && w.findCuts() && w.canRejoin() && flow.CanHavePreheader(l) && c.Begin(phiPerPart, phi) {
-			w.split()
+			work = append(work, w.split()...) // a part may be made of parts
 		}
 	}
 }
@@ -134,7 +147,8 @@ func (w *widePhi) canRejoin() bool {
 	return true
 }
 
-func (w *widePhi) split() {
+// split returns the new phis.
+func (w *widePhi) split() (parts []*edit.Inst) {
 	before := edit.AtEnd(flow.Preheader(w.Loop))
 	start := before.BitCast(w.Start(w.phi), w.joined.Type())
 	phis, results := map[slice]*edit.Inst{}, make([]edit.Value, len(w.cuts))
@@ -142,6 +156,7 @@ func (w *widePhi) split() {
 		place := slice{cut.part.vector, cut.start - cut.part.start}
 		if phis[place] == nil {
 			phis[place] = w.carry(place, before, start)
+			parts = append(parts, phis[place])
 		}
 		results[n] = phis[place]
 		if !irx.Equal(cut.shuffle.Type(), cut.part.vector.Type()) {
@@ -157,6 +172,7 @@ func (w *widePhi) split() {
 	w.phi.Erase()
 	w.rejoinOutside(w.next)
 	w.rejoinOutside(w.joined)
+	return parts
 }
 
 // carry adds the phi for a part, whose first lane is lane part.start of the whole.
