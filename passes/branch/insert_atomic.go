@@ -12,10 +12,12 @@ import (
 
 const plainRead = "Reads plainly what other threads change atomically, and branches on x without freezing it."
 
+const readableWord = "x is no constant. A read of anything but an i32 needs a raw buffer, and 8 in the mask."
+
 var skipZeroAtomic = &pass.Rule{
 	Name:     "skip-zero-atomic",
 	Identity: "atomic add(p, x) => if x != 0 { atomic add(p, x) } else { read(p) }",
-	When:     "Also for sub and umax. x is an i32 and no constant.",
+	When:     "Also for sub and umax. " + readableWord,
 	Needs:    pass.Platform | pass.Relaxed,
 	Relaxed:  plainRead,
 }
@@ -23,7 +25,7 @@ var skipZeroAtomic = &pass.Rule{
 var readBeforeAtomic = &pass.Rule{
 	Name:     "read-before-atomic",
 	Identity: "atomic umax(p, x) => old = read(p); if x > old { atomic umax(p, x) } else { old }",
-	When:     "Also for umin. x is an i32 and no constant.",
+	When:     "Also for umin. " + readableWord,
 	Needs:    pass.Platform | pass.Relaxed,
 	Relaxed:  plainRead,
 }
@@ -52,7 +54,7 @@ func (mode atomicMode) split(c *pass.Context, atomic *edit.Inst) {
 	}
 	x := atomic.Operand(atomic.NumArgs() - 2)
 	operation, ok := irx.IndexOf(atomic.Operand(atomic.NumArgs()-1), atomicUMin+1)
-	if !ok || irx.IsConstant(x) || !irx.IsInt(x.Type(), 32) || atomic.IsMustTail() {
+	if !ok || irx.IsConstant(x) || !types.IsInt(x.Type()) || atomic.IsMustTail() {
 		return
 	}
 	switch {
@@ -66,7 +68,7 @@ func (mode atomicMode) split(c *pass.Context, atomic *edit.Inst) {
 }
 
 func (mode atomicMode) readFirst(c *pass.Context, atomic *edit.Inst, improves op.Pred, x edit.Value) {
-	if c.Begin(readBeforeAtomic, atomic) {
+	if mode.canRead(c, readBeforeAtomic, atomic) && c.Begin(readBeforeAtomic, atomic) {
 		b := edit.Before(atomic)
 		old := mode.read(b, atomic)
 		guard(atomic, atomic.IfThen(b.Compare(improves, x, old), "atomic.if.true", "atomic.if.end"), old)
@@ -74,10 +76,10 @@ func (mode atomicMode) readFirst(c *pass.Context, atomic *edit.Inst, improves op
 }
 
 func (mode atomicMode) readIfZero(c *pass.Context, atomic *edit.Inst, x edit.Value) {
-	if !c.Begin(skipZeroAtomic, atomic) {
+	if atomic.NumUses() > 0 && !mode.canRead(c, skipZeroAtomic, atomic) || !c.Begin(skipZeroAtomic, atomic) {
 		return
 	}
-	matters := edit.Before(atomic).Compare(op.NE, x, irx.I32(0))
+	matters := edit.Before(atomic).Compare(op.NE, x, irx.Zero(x.Type()))
 	if atomic.NumUses() == 0 {
 		guard(atomic, atomic.IfThen(matters, "atomic.if.true", "atomic.if.end"), irx.Poison(x.Type()))
 		return
@@ -94,6 +96,14 @@ func guard(atomic *edit.Inst, arms edit.Conditional, old edit.Value) {
 	edit.EraseIfDead(phi)
 }
 
+func (mode atomicMode) canRead(c *pass.Context, rule *pass.Rule, atomic *edit.Inst) bool {
+	if irx.IsInt(atomic.Type(), 32) || mode&readRaw != 0 && atomic.Known() == known.IntAtomicRaw {
+		return true
+	}
+	c.Missed(rule, atomic, "a channel of a texel holds 32 bits")
+	return false
+}
+
 // read builds a plain read of the word that an atomic works on.
 func (mode atomicMode) read(b *edit.Builder, atomic *edit.Inst) edit.Value {
 	texel, zero := irx.VectorType(channels, types.Float), irx.I32(0)
@@ -102,6 +112,10 @@ func (mode atomicMode) read(b *edit.Builder, atomic *edit.Inst) edit.Value {
 	switch t := resource.Type(); {
 	case atomic.Known() == known.IntAtomicTyped:
 		read = b.Intrinsic(known.TypedRead, texel, []types.Type{t}, append(atomic.OperandList(0, placeArgs-1), zero)...)
+	case !irx.IsInt(atomic.Type(), 32):
+		word := atomic.Type()
+		alignment, volatile := irx.I32(max(irx.ScalarBits(word)/8, 1)), irx.Bool(true)
+		return b.Intrinsic(known.LdRawIndexed, word, []types.Type{word, t}, resource, offset, alignment, volatile)
 	case mode&readRaw != 0:
 		alignment, volatile := irx.I32(4), irx.Bool(true)
 		read = b.Intrinsic(known.LdRawVectorIndexed, texel, []types.Type{texel, t}, resource, offset, alignment, volatile)

@@ -3,7 +3,9 @@ package branch
 import (
 	"slices"
 
+	"github.com/llopt/llopt/pkg/analysis/alias"
 	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/flow"
 	"github.com/llopt/llopt/pkg/match"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
@@ -14,7 +16,7 @@ var skipIdleWrite = &pass.Rule{
 	Name:     "skip-idle-write",
 	Identity: "w = phi [x, 0, ...]; typedwrite(at, k*w + typedread(at)) => typedwrite(at, k*x + typedread(at)) on the edge of x alone",
 	When: "The multiply and the add have nnan, ninf and nsz, which IGC does not ask; " +
-		"and the block has no other access or side effect before the write.",
+		"every way from the phi leads to the write, past no other access or side effect; and nothing writes the resource after the read.",
 	Needs:   pass.Relaxed,
 	Relaxed: "Takes writing back what was read to change nothing, and a channel that is not read to be missing from the format.",
 }
@@ -44,8 +46,8 @@ func soleNonZeroEdge(phi *edit.Inst) (source *edit.Block) {
 	return source
 }
 
-// blendedRead returns the read that a write adds to, and the one edge on which it adds anything.
-func blendedRead(write *edit.Inst) (read *edit.Inst, source *edit.Block) {
+// blendedRead returns the read that a write adds to, and a phi that weights what it adds.
+func blendedRead(write *edit.Inst) (read, weight *edit.Inst) {
 	values := write.OperandList(placeArgs, placeArgs+channels)
 	for n, v := range values {
 		if read != nil && n >= read.NumUses() { // a format with fewer channels repeats them
@@ -58,38 +60,46 @@ func blendedRead(write *edit.Inst) (read *edit.Inst, source *edit.Block) {
 		if !ok || !match.Is(m[match.C], match.IntIs(int64(n))) || m.Inst(match.J) == nil || len(v.(*edit.Inst).Users()) > 1 {
 			return nil, nil
 		}
-		weight := m.Inst(match.I)
+		own := m.Inst(match.I)
 		if n == 0 {
-			read, source = m.Inst(match.J), soleNonZeroEdge(weight)
+			read, weight = m.Inst(match.J), own
 		}
-		if m.Inst(match.J) != read || soleNonZeroEdge(weight) != source || weight.Block() != write.Block() {
+		if m.Inst(match.J) != read || own.Block() != weight.Block() || soleNonZeroEdge(own) != soleNonZeroEdge(weight) {
 			return nil, nil
 		}
 	}
-	return read, source
+	return read, weight
 }
 
 func moveIdleWrite(c *pass.Context, write *edit.Inst) {
 	if matchingRead(write) == nil {
 		return
 	}
-	join := write.Block()
-	read, source := blendedRead(write)
-	if read == nil || read.KnownAndFitting() != matchingRead(write) || read.Block() != join || read.NumUses() > channels ||
-		!sameArgs(read, write, 0, placeArgs) || source == join || write.IsMustTail() {
+	read, weight := blendedRead(write)
+	if read == nil || read.KnownAndFitting() != matchingRead(write) || read.NumUses() > channels || !sameArgs(read, write, 0, placeArgs) {
 		return
 	}
-	edge := slices.Index(source.Succs(), join)
-	needed, obstacle := computation(write, read)
+	join, source := weight.Block(), soleNonZeroEdge(weight)
+	stretch := stretchTo(write, join)
+	if stretch == nil {
+		c.Missed(skipIdleWrite, write, "it does not run just once after %s", pass.Describe(weight))
+		return
+	}
+	needed, obstacle := computation(stretch, read)
 	if obstacle != nil {
 		c.Missed(skipIdleWrite, write, "it cannot move above %s", pass.Describe(obstacle))
 		return
 	}
+	if !slices.Contains(needed, read) && alias.MayWriteBetween(read, write, write.Operand(0)) {
+		c.Missed(skipIdleWrite, write, "the resource may be written after %s", pass.Describe(read))
+		return
+	}
+	edge := slices.Index(source.Succs(), join)
 	if !source.Terminator().CanSplitEdge(edge) || !c.Begin(skipIdleWrite, write) {
 		return
 	}
 	if source.Terminator().Op() != op.Br {
-		source = source.Terminator().SplitEdge(edge, "")
+		source = flow.SplitEdge(source.Terminator(), edge)
 	}
 	copies, b := edit.Copies{}, edit.AtEnd(source)
 	for _, i := range slices.Backward(needed) {
@@ -103,15 +113,19 @@ func moveIdleWrite(c *pass.Context, write *edit.Inst) {
 	edit.EraseIfDead(write.Args()...)
 }
 
-// computation lists the write and what it depends on in its block, last first; or else what keeps it in the block.
-func computation(write, read *edit.Inst) (needed []*edit.Inst, obstacle *edit.Inst) {
+// computation lists the write that ends a stretch and what it depends on there, last first; or else what keeps it in place.
+func computation(stretch []*edit.Inst, read *edit.Inst) (needed []*edit.Inst, obstacle *edit.Inst) {
+	join, write := stretch[0].Block(), stretch[len(stretch)-1]
 	wanted := map[edit.Value]bool{write: true}
-	for i, n := write, 0; i != nil; i, n = i.Prev(), n+1 {
-		if n == reach || i != write && i != read && i.Effects().Any(^known.Traps) || wanted[i] && !i.IsCopyable() || i.Op() == op.Alloca {
+	for _, i := range slices.Backward(stretch) {
+		if i != write && i != read && i.Effects().Any(^known.Traps) {
 			return nil, i
 		}
 		if !wanted[i] {
 			continue
+		}
+		if !i.IsCopyable() || i.Op() == op.Alloca || i.IsPhi() && i.Block() != join {
+			return nil, i
 		}
 		if needed = append(needed, i); i.IsPhi() {
 			continue

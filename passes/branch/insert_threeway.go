@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/match"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
@@ -19,12 +20,14 @@ var threeWayLoad = &pass.Rule{
 }
 
 var (
-	inputTest = match.OneOf(
+	inputTest = match.If(isScalarTest, match.OneOf(
 		match.Ordered(op.FCmp, match.Call(known.InputVec), match.Const(match.Any)),
-		match.Ordered(op.ICmp, match.Call(known.InputVec), match.Const(match.Any)))
+		match.Ordered(op.ICmp, match.Call(known.InputVec), match.Const(match.Any))))
 	nestedChoice = match.Select(match.Bind(match.D, inputTest),
 		match.Bind(match.I, match.OneUse(match.Select(match.Bind(match.C, inputTest), match.X, match.Y))), match.Z)
 )
+
+func isScalarTest(v edit.Value) bool { return irx.IsInt(v.Type(), 1) }
 
 // splitThreeWays looks for a row of selects that ends with last.
 func splitThreeWays(c *pass.Context, last *edit.Inst) {

@@ -44,6 +44,7 @@ func handleNaNs(c *pass.Context, f *edit.Func) {
 		if test := edit.As(branch.Operand(0), op.FCmp); test != nil {
 			if test.Flags().Has(op.Fast) && test.NumUses() == 1 && costs.favourTrue(b) && c.Begin(invertFastCompare, branch) {
 				test.SetPred(test.Pred().Inverse())
+				test.Redescribe("value", test, "DW_OP_constu", "1", "DW_OP_xor", "DW_OP_stack_value")
 				branch.SwapArms()
 			}
 		} else if both := edit.As(branch.Operand(0), op.And, op.Or); both != nil {

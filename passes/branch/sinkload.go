@@ -31,7 +31,7 @@ var toSoleUser = &pass.Rule{
 var toFirstLaneUser = &pass.Rule{
 	Name:     "to-first-lane-user",
 	Identity: "v = ldrawvector; a = v[0]; b = v[1]; ...; use(a) => ...; v = ldrawvector; a = v[0]; b = v[1]; use(a)",
-	When:     "v is only read at constant lanes, and those and all their users are in its block.",
+	When:     "v is only read lane by lane, and those lanes and all their users are in its block.",
 }
 
 func sinkLoads(c *pass.Context, f *edit.Func) {
@@ -80,7 +80,7 @@ func sinkWithLanes(c *pass.Context, load *edit.Inst) {
 	lanes := load.Users()
 	var first *edit.Inst
 	for _, lane := range lanes {
-		if lane.Op() != op.ExtractElement || !irx.IsConstant(lane.Operand(1)) || lane.Block() != load.Block() {
+		if lane.Op() != op.ExtractElement || lane.Operand(0) != edit.Value(load) || lane.Block() != load.Block() {
 			return
 		}
 		for use := range lane.Uses() {
@@ -105,6 +105,8 @@ func sinkWithLanes(c *pass.Context, load *edit.Inst) {
 	}
 	load.Sink(first)
 	for _, lane := range slices.Backward(lanes) {
-		lane.Sink(first)
+		if lane != first && (lane.Precedes(first) || irx.IsConstant(lane.Operand(1))) { // a later index may not be ready
+			lane.Sink(first)
+		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/llopt/llopt/internal/irtest"
+	"github.com/llopt/llopt/pkg/analysis/alias"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/genx"
 	"github.com/llopt/llopt/pkg/op"
@@ -86,9 +87,9 @@ out:
 	} {
 		f := irtest.Func(t, strings.Replace(source, "; "+c.place, c.write, 1))
 		first, g := irtest.Named(t, f, "first"), f.Module.IR.Globals[0]
-		holdsFor(t, f, c.write+" at "+c.place, func(i *edit.Inst) bool { return genx.MayWriteBetween(first, i, g) }, c.want)
-		holdsFor(t, f, "the other way round", func(i *edit.Inst) bool { return genx.MayWriteBetween(i, first, g) }, c.want)
-		if !genx.MayWriteBetween(irtest.Named(t, f, "aside"), irtest.Named(t, f, "far"), g) {
+		holdsFor(t, f, c.write+" at "+c.place, func(i *edit.Inst) bool { return alias.MayWriteBetween(first, i, g) }, c.want)
+		holdsFor(t, f, "the other way round", func(i *edit.Inst) bool { return alias.MayWriteBetween(i, first, g) }, c.want)
+		if !alias.MayWriteBetween(irtest.Named(t, f, "aside"), irtest.Named(t, f, "far"), g) {
 			t.Error("of two loads on different paths nothing is known")
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/llir/llvm/ir/types"
 
 	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/flow"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 )
@@ -32,7 +33,7 @@ func SplitStructPhi(phi *edit.Inst) (fields []*edit.Inst, ok bool) {
 	}
 	for n, from := range phi.Targets() {
 		if invoke := from.Terminator(); phi.Operand(n) == edit.Value(invoke) { // its result exists only on the edge
-			invoke.SplitEdge(0, "")
+			flow.SplitEdge(invoke, 0)
 		}
 	}
 
