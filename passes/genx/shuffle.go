@@ -16,7 +16,7 @@ import (
 var LowerShuffles = &pass.Pass{
 	Name: "genx-lower-shuffles",
 	Doc: "Replaces every shufflevector of fixed length by reads and writes of regions, or else by moves of single lanes. " +
-		"Regions need lanes of 1, 2, 4 or 8 bytes, in a vector of less than 32 KiB.",
+		"Regions need -platform, and lanes of 1, 2, 4 or 8 bytes, in a vector of less than 32 KiB.",
 	Rules: []*pass.Rule{unslice, predicateSlice, regions, laneByLane},
 	Func:  lowerShuffles,
 }
@@ -46,18 +46,14 @@ var laneByLane = &pass.Rule{
 	Name:     "lane-by-lane",
 	Identity: "shuffle x, y, mask => insertelement x, (extractelement y), ...",
 	When:     "It starts from the operand that has more lanes in place.",
-	Needs:    pass.Platform,
 }
 
 func lowerShuffles(c *pass.Context, f *edit.Func) {
-	if !c.Allows(laneByLane) {
-		return
-	}
 	// Unslices go first, while the shuffles that widen their parts are still shuffles.
 	for _, lower := range []func(*pass.Context, genx.Shuffle) edit.Value{lowerUnslice, lowerAny} {
 		for _, i := range f.Find(op.ShuffleVector) {
 			if s, ok := genx.ShuffleOf(i); ok && !i.IsErased() {
-				if lowered := lower(c, s); lowered != nil {
+				if lowered := lower(c, s); lowered != nil && lowered != edit.Value(i) { // unreachable code may use itself
 					i.Replace(lowered)
 					edit.EraseIfDead(i.Operand(0), i.Operand(1))
 				}
@@ -94,8 +90,12 @@ func lowerAny(c *pass.Context, s genx.Shuffle) edit.Value {
 		return genx.ReadPredicate(edit.Before(s.Inst), source, first, len(s.Mask))
 	}
 	if moves > 0 && isAddressable(c, t) && isAddressable(c, source.Type()) {
-		if pieces := piecesOf(s); len(pieces) <= moves && c.Begin(regions, s.Inst) {
+		pieces := piecesOf(s)
+		if len(pieces) <= moves && c.Begin(regions, s.Inst) {
 			return assemble(s, pieces)
+		}
+		if len(pieces) < moves && c.Platform == "" {
+			c.Missed(regions, s.Inst, "regions need -platform; without them this takes %d moves instead of %d", moves, len(pieces))
 		}
 	}
 	if !c.Begin(laneByLane, s.Inst) {
