@@ -28,7 +28,7 @@ var narrowParameter = &pass.Rule{
 }
 
 func lowerArguments(c *pass.Context, m *edit.Module) {
-	s := spaces{c.Target.Family}
+	s := spacesOn(c.Target)
 	var retyped []*ir.Func
 	for _, node := range slices.Backward(callgraph.Of(m).PostOrder()) {
 		edits := node.Edits()

@@ -56,7 +56,7 @@ func (s *inference) culprits(f *edit.Func) map[edit.Value]edit.Value {
 }
 
 func (s *inference) reason(f *edit.Func, pointer edit.Value, culprits map[edit.Value]edit.Value) string {
-	o := s.originOf(pointer)
+	o := s.originOf(pointer) &^ astray
 	if s.isNamed(o) {
 		return fmt.Sprintf("%s memory has no access of this kind", o&^null)
 	}

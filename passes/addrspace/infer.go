@@ -31,10 +31,14 @@ func seed(f *edit.Func, ofParam func(*edit.Param) origin, deferred func(call *ed
 			s.raise(p, ofParam(p))
 		}
 	}
+	var unbounded []*edit.Inst
 	for i := range f.Insts() {
 		switch {
 		case !s.isGeneric(i.Type()):
 		case s.derives(i):
+			if s.short != 0 && i.Op() == op.GEP && !i.Flags().Has(op.InBounds) {
+				unbounded = append(unbounded, i)
+			}
 			for _, operand := range i.Operands() {
 				if _, isDef := operand.(edit.Def); !isDef && s.isGeneric(operand.Type()) {
 					s.raise(i, s.evident(operand))
@@ -44,6 +48,7 @@ func seed(f *edit.Func, ofParam func(*edit.Param) origin, deferred func(call *ed
 			s.raise(i, s.evident(i))
 		}
 	}
+	s.markAstray(f, unbounded)
 	return s
 }
 

@@ -20,7 +20,8 @@ var (
 	narrowPointers = &pass.Rule{
 		Name:     "narrow-pointers",
 		Identity: "gep (generic p), i => generic (gep p, i), and so for bitcast, select and phi",
-		When:     "All that flows into it comes from one space, or is undef, or is a null that this space shares with the generic one.",
+		When: "All that flows into it comes from one space, or is undef, or is a null that this space shares with the generic one. " +
+			"Where that space has shorter addresses, a gep without inbounds may only lead to accesses.",
 	}
 	narrowAccess = &pass.Rule{
 		Name:     "narrow-access",

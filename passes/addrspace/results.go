@@ -26,7 +26,7 @@ var narrowReturn = &pass.Rule{
 }
 
 func propagateResults(c *pass.Context, m *edit.Module) {
-	s, graph := spaces{c.Target.Family}, callgraph.Of(m)
+	s, graph := spacesOn(c.Target), callgraph.Of(m)
 	stale := map[*edit.Func]bool{} // resolved once, however many of their callees change
 	refresh := func(f *edit.Func) {
 		if stale[f] {

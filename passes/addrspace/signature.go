@@ -9,7 +9,6 @@ import (
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
-	"github.com/llopt/llopt/pkg/target"
 )
 
 // takesAnySpace reports whether p is a generic pointer that the calling convention does not tie to the stack.
@@ -23,7 +22,7 @@ func fixedType(node *callgraph.Node, wholeProgram bool) string {
 	switch {
 	case node.IR.Sig.Variadic:
 		return "it is variadic"
-	case target.HasKernelConvention(node.IR):
+	case node.Module.Target.HasKernelConvention(node.IR):
 		return "it is a kernel"
 	case node.IsReplaceable() && !wholeProgram:
 		return "the linker may replace it"

@@ -64,7 +64,7 @@ type solver struct {
 }
 
 func newSolver(c *pass.Context, graph *callgraph.Graph) *solver {
-	s := &solver{spaces: spaces{c.Target.Family}, c: c, graph: graph, functions: make(map[*callgraph.Node]*function, len(graph.Nodes))}
+	s := &solver{spaces: spacesOn(c.Target), c: c, graph: graph, functions: make(map[*callgraph.Node]*function, len(graph.Nodes))}
 	for _, node := range graph.Nodes {
 		f := &function{Node: node}
 		f.original = &version{function: f, params: strings.Repeat(string([]byte{byte(anywhere)}), len(node.Params)), result: anywhere}
@@ -203,11 +203,11 @@ func (s *solver) bind(at *site) {
 	params := []byte(f.original.params)
 	for n, gains := range f.gains {
 		passed := at.caller.inference.originOf(at.call.Operand(n))
-		if gains && passed == 0 {
+		if gains && passed&^astray == 0 {
 			return
 		}
 		if gains && s.isNamed(passed) {
-			params[n] = byte(passed &^ (null | undefined))
+			params[n] = byte(passed &^ (null | undefined | astray))
 		}
 	}
 	callee, why := s.versionOf(f, string(params))

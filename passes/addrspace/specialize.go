@@ -29,7 +29,7 @@ var specializeFunction = &pass.Rule{
 }
 
 func specialize(c *pass.Context, m *edit.Module) {
-	s := spaces{c.Target.Family}
+	s := spacesOn(c.Target)
 	if !slices.ContainsFunc(m.Funcs(), s.hasGenericType) {
 		return
 	}

@@ -56,7 +56,7 @@ func resolveStatically(c *pass.Context, m *edit.Module) {
 	if c.Target.Family == target.CPU {
 		return
 	}
-	s, graph := spaces{c.Target.Family}, callgraph.Of(m)
+	s, graph := spacesOn(c.Target), callgraph.Of(m)
 	var initial hazards
 	for root := range irx.Roots(m.IR) {
 		if irx.Contains(root, s.isOffGlobal) {
@@ -70,7 +70,7 @@ func resolveStatically(c *pass.Context, m *edit.Module) {
 	spread(graph, below, func(node *callgraph.Node) []*edit.Inst { return node.Callers },
 		func(call *edit.Inst) *callgraph.Node { return graph.Node(call.Func().IR) })
 	for _, node := range graph.Nodes {
-		if isKernel := target.HasKernelConvention(node.IR); node.AddressTaken || !isKernel && node.HasUnseenCallers(c.WholeProgram) {
+		if isKernel := c.Target.HasKernelConvention(node.IR); node.AddressTaken || !isKernel && node.HasUnseenCallers(c.WholeProgram) {
 			around[node] = makesPointer
 		} else if isKernel {
 			around[node] = below[node]

@@ -37,7 +37,7 @@ func (s *inference) ruleFor(i *edit.Inst) *pass.Rule {
 
 func (s *inference) ruleForCall(call *edit.Inst) *pass.Rule {
 	for _, operand := range call.Operands() {
-		if !s.isNamed(s.originOf(operand)) {
+		if !s.isNamed(s.originOf(operand) &^ astray) {
 			continue
 		}
 		if row := call.KnownAndFitting(); row.IsSpaceQuery() {
@@ -61,7 +61,11 @@ func (s *inference) spaceFor(use *edit.Use) (types.AddrSpace, bool) {
 		space, ok := s.named(s.originOf(user.Operand(0)) | s.originOf(user.Operand(1)))
 		return space, ok && !user.Pred().IsSigned() && !user.Flags().Has(op.SameSign)
 	}
-	space, ok := s.named(s.originOf(use.Value()))
+	o := s.originOf(use.Value())
+	if isAccessed(use) {
+		o &^= astray
+	}
+	space, ok := s.named(o)
 	if !ok {
 		return 0, false
 	}

@@ -17,7 +17,8 @@ var (
 	repeatedLoad = &pass.Rule{
 		Name:     "repeated-load",
 		Identity: "x = load p; load p => x, or the lanes of x that are asked for",
-		When:     "Nothing between them may write there, and every way to the second leads through the first, within the window.",
+		When: "Nothing between them may write there, and every way to the second leads through the first. Half of MemOptWindowSize " +
+			"limits the accesses, calls and blocks between them.",
 	}
 	forwardedStore = &pass.Rule{
 		Name:     "forwarded-store",
@@ -42,22 +43,23 @@ func (o *optimizer) removeRedundant(b *edit.Block, references []reference) {
 	}
 }
 
-// history yields the references ahead of one, latest first, and whether each is
-// certain to have run. It goes back through traces and sole predecessors, as far as the window.
-func (o *optimizer) history(from *reference, b *edit.Block, earlier []reference) iter.Seq2[*reference, bool] {
+// history yields the references ahead of the end of a block, latest first, and whether each is certain
+// to have run. It goes back through traces and sole predecessors. Its reach is counted in references
+// and blocks, since many of the instructions between them are address arithmetic that is about to go.
+func (o *optimizer) history(b *edit.Block, earlier []reference) iter.Seq2[*reference, bool] {
 	return func(yield func(*reference, bool) bool) {
-		first := int(from.position) - o.window
+		reach := o.window / 2
 		walk := func(references []reference, certain bool) bool {
 			for n := len(references) - 1; n >= 0; n-- {
-				if int(references[n].position) < first || !yield(&references[n], certain) {
+				if reach--; reach < 0 || !yield(&references[n], certain) {
 					return false
 				}
 			}
-			return first <= 0
+			reach--
+			return reach > 0
 		}
 		enter := func(b *edit.Block, certain bool) bool {
 			l := &o.blocks[b.ID()]
-			first += int(l.length)
 			return l.length > 0 && walk(l.references, certain)
 		}
 		for more := walk(earlier, true); more; more = b != nil && enter(b, true) {
@@ -74,7 +76,7 @@ func (o *optimizer) history(from *reference, b *edit.Block, earlier []reference)
 
 func (o *optimizer) forward(load *reference, b *edit.Block, earlier []reference) {
 	var source *reference
-	for r, certain := range o.history(load, b, earlier) {
+	for r, certain := range o.history(b, earlier) {
 		if r.covers(load) && r.access != op.Invalid && certain {
 			source = r
 			break
@@ -83,7 +85,7 @@ func (o *optimizer) forward(load *reference, b *edit.Block, earlier []reference)
 	if source == nil || !o.supplies(source, load) {
 		return
 	}
-	for r := range o.history(load, b, earlier) {
+	for r := range o.history(b, earlier) {
 		if r == source {
 			break
 		} else if o.clobbers(r, load) {
@@ -98,8 +100,9 @@ func (o *optimizer) forward(load *reference, b *edit.Block, earlier []reference)
 		return
 	}
 	if source.access == op.Load && source.inst.Attachment("noundef") == nil {
+		alike := irx.Equal(irx.Scalar(source.inst.Type()), irx.Scalar(load.inst.Type()))
 		for _, poisoning := range []string{"range", "nonnull", "align", "nofpclass"} {
-			if source.inst.Attachment(poisoning) != load.inst.Attachment(poisoning) {
+			if !alike || source.inst.Attachment(poisoning) != load.inst.Attachment(poisoning) {
 				source.inst.SetAttachment(poisoning, nil)
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/target"
 )
 
 // laneNumbers spares a constant for each of the many lanes that are read and written.
@@ -44,7 +45,7 @@ func (o *optimizer) rewriteLoads(leader *reference, members []*reference, s shap
 		address = b.With(flags).GEP(unit, address, irx.Int(types.I64, back))
 	}
 	wide := b.Load(t, address, s.align)
-	combineMetadata(wide, members, s)
+	o.combineMetadata(wide, members, s)
 	values := make([]edit.Value, len(members))
 	for n, r := range members {
 		lanes := takeLanes(b.At(r.inst), wide, int((r.Offset-lowest.Offset)/s.lane), int(r.Size/s.lane))
@@ -64,7 +65,7 @@ func (o *optimizer) rewriteStores(leader *reference, members []*reference, s sha
 		v = o.packed(b, members, s, t)
 	}
 	wide := b.Store(v, members[0].inst.Address(), s.align)
-	combineMetadata(wide, members, s)
+	o.combineMetadata(wide, members, s)
 	for _, r := range members {
 		o.erase(r, nil)
 	}
@@ -172,9 +173,10 @@ func (o *optimizer) packed(b *edit.Builder, members []*reference, s shape, t *ty
 }
 
 // combineMetadata gives a merged access what is true of all its members.
-func combineMetadata(wide *edit.Inst, members []*reference, s shape) {
+func (o *optimizer) combineMetadata(wide *edit.Inst, members []*reference, s shape) {
+	// For IGC one hint is enough. Elsewhere it may also weaken the order of stores, as on x86.
 	for _, r := range members {
-		if hint := r.inst.Attachment("nontemporal"); hint != nil {
+		if hint := r.inst.Attachment("nontemporal"); hint != nil && o.c.Target.Family == target.SPIR {
 			wide.SetAttachment("nontemporal", hint)
 		}
 	}
@@ -188,7 +190,7 @@ func combineMetadata(wide *edit.Inst, members []*reference, s shape) {
 			for _, r := range members[1:] {
 				node = alias.CommonTag(node, r.inst.Attachment("tbaa"))
 			}
-		case "invariant.load", "amdgpu.noclobber":
+		case "invariant.load", "amdgpu.noclobber", "nontemporal":
 			if slices.ContainsFunc(members, func(r *reference) bool { return r.inst.Attachment(attachment.Name) == nil }) {
 				continue
 			}

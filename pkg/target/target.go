@@ -20,6 +20,8 @@ type Target struct {
 	// Platform is empty for portable output.
 	Platform Platform
 	IGC      *IGC
+
+	annotatedKernels map[*ir.Func]bool
 }
 
 // Of returns the target of m. It fails if the data layout is malformed.
@@ -28,7 +30,7 @@ func Of(m *ir.Module, platform Platform) (*Target, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Target{Layout: layout, Family: familyOf(m.TargetTriple), Platform: platform, IGC: readIGC(m)}, nil
+	return &Target{Layout: layout, Family: familyOf(m.TargetTriple), Platform: platform, IGC: readIGC(m), annotatedKernels: annotatedKernels(m)}, nil
 }
 
 // Family is a group of triples that number their address spaces alike.
@@ -60,13 +62,14 @@ func (t *Target) IsKernel(f *ir.Func) bool {
 	if info, listed := t.IGC.Functions[f]; listed {
 		return info.Type == KernelFunction
 	}
-	return HasKernelConvention(f)
+	return t.HasKernelConvention(f)
 }
 
-// HasKernelConvention reports whether f has the calling convention of a kernel.
-func HasKernelConvention(f *ir.Func) bool {
+// HasKernelConvention reports whether f has the calling convention of a
+// kernel, or the annotation that stands for it on NVIDIA before LLVM 20.
+func (t *Target) HasKernelConvention(f *ir.Func) bool {
 	cc := f.CallingConv
-	return cc == enum.CallingConvSPIRKernel || cc == enum.CallingConvAMDGPUKernel || cc == enum.CallingConvPTXKernel
+	return cc == enum.CallingConvSPIRKernel || cc == enum.CallingConvAMDGPUKernel || cc == enum.CallingConvPTXKernel || t.annotatedKernels[f]
 }
 
 // feedsSPIRV reports whether the output may be translated to SPIR-V, whose tools

@@ -10,6 +10,7 @@ import (
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/target"
 )
 
 // object is the value that a pointer is based on.
@@ -28,6 +29,7 @@ const (
 	stack         // an alloca, or a byval copy
 	promised      // a noalias parameter or result
 	variable      // a global
+	dynamic       // a global in local memory that is only declared
 	argument      // any other parameter
 	fetched       // loaded, or made from an integer
 )
@@ -38,7 +40,7 @@ func (a *Analysis) objectOf(base edit.Value) *object {
 		if root := underlying(base); root != base && a.objects[root] != nil {
 			o = a.objects[root]
 		} else {
-			o = classify(root)
+			o = a.classify(root)
 			a.objects[root] = o
 		}
 		a.objects[base] = o
@@ -81,13 +83,17 @@ func underlying(v edit.Value) (root edit.Value) {
 	return root
 }
 
-func classify(v edit.Value) *object {
+func (a *Analysis) classify(v edit.Value) *object {
 	o := &object{value: v}
 	switch v := v.(type) {
 	case nil:
 		o.kind = fetched
 	case *ir.Global:
 		o.kind, o.readOnly = variable, v.Immutable && v.Linkage != enum.LinkageExternWeak
+		// The local arrays that get their size at launch all start at one address.
+		if v.Init == nil && a.target.Family.MemoryOf(v.Type()) == target.Local {
+			o.kind = dynamic
+		}
 	case *edit.Param:
 		if o.kind = argument; irx.HasAttr(v.IR.Attrs, "byval") {
 			o.kind = stack
@@ -110,7 +116,7 @@ func classify(v edit.Value) *object {
 // excludes reports whether o is the function's own in a way that rules out another object.
 func (o *object) excludes(other *object) bool {
 	if o.kind != stack && o.kind != promised {
-		return o.kind == variable && other.kind == variable
+		return o.kind == variable && (other.kind == variable || other.kind == dynamic)
 	}
 	if other.kind == fetched {
 		// A load that has been replaced may have been the very way out.

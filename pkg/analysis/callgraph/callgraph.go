@@ -9,7 +9,6 @@ import (
 	"github.com/llopt/llopt/internal/parallel"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irx"
-	"github.com/llopt/llopt/pkg/target"
 )
 
 // Graph describes the functions that have a body, as they were when it was made.
@@ -125,7 +124,8 @@ func (g *Graph) PostOrder() []*Node {
 // function. In a whole program only kernels are called from outside.
 func (n *Node) HasUnseenCallers(wholeProgram bool) bool {
 	// IGC's metadata may call any function an entry, so there it takes having no callers too.
-	kernel := target.HasKernelConvention(n.IR) || n.Module.Target.IsKernel(n.IR) && len(n.Callers) == 0
+	t := n.Module.Target
+	kernel := t.HasKernelConvention(n.IR) || t.IsKernel(n.IR) && len(n.Callers) == 0
 	return n.AddressTaken || kernel || !n.IsInternal() && !wholeProgram
 }
 
