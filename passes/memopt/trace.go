@@ -23,7 +23,7 @@ func (o *optimizer) link(b *edit.Block) {
 	const maxDetour = 12
 	// waiting has a block once for each edge into it that has been crossed.
 	detour, waiting := o.detour[:0], o.waiting[:0]
-	waiting = append(waiting, b.Succs()...)
+	waiting = appendExits(waiting, b)
 	defer func() { o.detour, o.waiting = detour, waiting }()
 	for len(waiting) > 0 && len(waiting) <= 2*maxDetour && len(detour) <= maxDetour {
 		n := slices.IndexFunc(waiting, func(w *edit.Block) bool { return count(waiting, w) == len(w.Preds()) })
@@ -37,11 +37,21 @@ func (o *optimizer) link(b *edit.Block) {
 			}
 			return
 		}
-		if len(next.Succs()) == 0 && next.First().Op() != op.Unreachable {
+		if len(next.Succs()) == 0 {
 			return
 		}
-		detour, waiting = append(detour, next), append(waiting, next.Succs()...)
+		detour, waiting = append(detour, next), appendExits(waiting, next)
 	}
+}
+
+// appendExits leaves out the edges that are never taken, such as the default of a complete switch.
+func appendExits(exits []*edit.Block, b *edit.Block) []*edit.Block {
+	for _, succ := range b.Succs() {
+		if succ.First().Op() != op.Unreachable {
+			exits = append(exits, succ)
+		}
+	}
+	return exits
 }
 
 func count(blocks []*edit.Block, b *edit.Block) (n int) {
