@@ -1,6 +1,8 @@
 package edit
 
 import (
+	"slices"
+
 	"github.com/llir/llvm/ir"
 
 	"github.com/llopt/llopt/pkg/irx"
@@ -9,15 +11,18 @@ import (
 
 // reclaimAnchored takes back from the tail of a split block what must stay in an entry block or a loop's header.
 func (b *Block) reclaimAnchored(tail *Block) {
-	for i := tail.Terminator(); i != nil; {
-		previous := i.Prev()
+	for i := range tail.Insts() {
 		if b == b.fn.Entry() && i.isFixedAlloca() {
 			i.MoveBefore(b.First()) // out of the way of later splits
-		} else if i.isAnchoredCall() {
+		} else if i.isAnchoredCall() && !slices.ContainsFunc(i.OperandList(0, i.NumOperands()), tail.defines) {
 			i.MoveBefore(b.Terminator())
 		}
-		i = previous
 	}
+}
+
+func (b *Block) defines(v Value) bool {
+	i, ok := v.(*Inst)
+	return ok && i.block == b
 }
 
 // isFixedAlloca reports whether i is an alloca that the entry block makes part of the frame.
