@@ -71,20 +71,42 @@ func boundTrips(c *pass.Context, l *loops.Loop, addresses func() *address.Analys
 // tripsInBounds returns how many iterations can start before one is sure to access past the end of an alloca.
 func (l countedLoop) tripsInBounds(c *pass.Context, addresses *address.Analysis) int64 {
 	trips := int64(maxTrips + 1)
-	for i := l.Header.First(); i != nil && !mayNotReturn(i); i = i.Next() {
-		if !i.IsSimple() {
-			continue
-		}
-		at, size := addresses.Of(i.Address()), c.Target.StoreSize(i.ElemType())
-		if edit.As(at.Base, op.Alloca) == nil || at.Offset < 0 || size == 0 {
-			continue
+	limit := func(pointer edit.Value, size int64) {
+		at := addresses.Of(pointer)
+		if edit.As(at.Base, op.Alloca) == nil || at.Offset < 0 {
+			return
 		}
 		room := addresses.ObjectSize(at.Base) - size
 		if stride, ok := addresses.Stride(at, l.counter); ok && stride > 0 && at.Offset <= room {
 			trips = min(trips, (room-at.Offset)/stride+1)
 		}
 	}
+	for i := l.Header.First(); i != nil && !mayNotReturn(i); i = i.Next() {
+		if !i.IsSimple() || c.Target.StoreSize(i.ElemType()) == 0 {
+			continue
+		}
+		limit(i.Address(), c.Target.StoreSize(i.ElemType()))
+		if row := rowOf(i.Address()); row != nil {
+			limit(row, 0) // it may point just past the end, and a later index back inside
+		}
+	}
 	return trips
+}
+
+// rowOf returns the inbounds getelementptr of an alloca that an address builds on, or nil.
+// Outside the alloca it is poison, whatever is added to it.
+func rowOf(pointer edit.Value) *edit.Inst {
+	const maxDimensions = 8
+	for range maxDimensions {
+		gep := edit.As(pointer, op.GEP)
+		if gep == nil {
+			break
+		}
+		if pointer = gep.Operand(0); edit.As(pointer, op.Alloca) != nil && gep.Flags().Has(op.InBounds) {
+			return gep
+		}
+	}
+	return nil
 }
 
 // lostValue returns a value that is used after the loop, and that idle iterations would not keep.
