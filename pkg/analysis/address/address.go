@@ -134,7 +134,7 @@ func (a *Analysis) Of(pointer edit.Value) Address {
 		} else if s := stepOf(pointer); a.opens(s) && len(chain) <= len(a.byID)+maxDepth { // unreachable code may be a cycle
 			chain, pointer = append(chain, s), s.from
 		} else {
-			at = a.remember(pointer, a.start(s))
+			at = a.remember(pointer, a.root(s))
 		}
 	}
 	for _, s := range slices.Backward(chain) {

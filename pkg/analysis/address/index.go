@@ -60,6 +60,8 @@ func (a *Analysis) opened(i *edit.Inst, width, depth int) (s sum, ok bool) {
 		return operand(0), true
 	case code == op.Call && own == width && i.KnownAndFitting() == known.Mad24:
 		return a.result(i, 2, depth).plus(operand(2), 1, width), true
+	case code == op.Phi:
+		return a.pacedCounter(i, width, depth)
 	case code == op.Or && bits.ActsAsAdd(i):
 		return operand(0).plus(operand(1), 1, width), true
 	case code != op.Add && code != op.Sub && code != op.Mul && code != op.Shl || own < width && !keepsSign(i):

@@ -1,0 +1,90 @@
+package address
+
+import (
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+)
+
+// pacer finds an earlier phi from which a counter or pointer of a loop keeps a
+// constant distance: they start that far apart, and take the same steps, which
+// have some flags. It returns nil if there is none.
+func pacer(phi *edit.Inst, flags op.Flags, distance func(from, to edit.Value) (int64, bool)) (*edit.Inst, int64) {
+	if phi.NumOperands() != 2 {
+		return nil, 0
+	}
+	for back := range 2 {
+		own := stepFrom(phi, phi.Operand(back), flags)
+		if own == nil {
+			continue
+		}
+		const maxCandidates = 16
+		latch, entry, tried := phi.Targets()[back], phi.Targets()[1-back], 0
+		for other := range phi.Block().Phis() {
+			if tried++; other == phi || tried > maxCandidates {
+				break
+			}
+			if theirs := stepFrom(other, other.Incoming(latch), flags); theirs != nil && sameStride(own, theirs) {
+				if n, ok := distance(other.Incoming(entry), phi.Operand(1-back)); ok {
+					return other, n
+				}
+			}
+		}
+	}
+	return nil, 0
+}
+
+// stepFrom returns next if it adds something to a phi.
+func stepFrom(phi *edit.Inst, next edit.Value, flags op.Flags) *edit.Inst {
+	if i := edit.As(next, op.Add, op.GEP); i != nil && i.Operand(0) == edit.Value(phi) && i.Flags()&flags == flags {
+		return i
+	}
+	return nil
+}
+
+func sameStride(x, y *edit.Inst) bool {
+	if !irx.Equal(x.Type(), y.Type()) || x.NumOperands() != y.NumOperands() || x.Op() == op.GEP && !irx.Equal(x.ElemType(), y.ElemType()) {
+		return false
+	}
+	for n := 1; n < x.NumOperands(); n++ {
+		if !irx.Same(x.Operand(n), y.Operand(n)) {
+			return false
+		}
+	}
+	return true
+}
+
+// pacedCounter returns an integer phi as its pacer plus a constant.
+func (a *Analysis) pacedCounter(phi *edit.Inst, width, depth int) (sum, bool) {
+	var flags op.Flags
+	if irx.ScalarBits(phi.Type()) < width {
+		flags = op.NSW
+	}
+	other, n := pacer(phi, flags, func(from, to edit.Value) (int64, bool) {
+		difference := a.resized(to, op.SExt, width, depth).plus(a.resized(from, op.SExt, width, depth), -1, width)
+		return difference.constant, len(difference.terms) == 0
+	})
+	if other == nil {
+		// A pacer may overflow where its follower does not, so its extension is not that of its wrapped bits.
+		return single(a.intern(recipe{code: op.SExt, value: phi})), flags != 0
+	}
+	return a.resized(other, op.SExt, width, depth).plus(sum{constant: n}, 1, width), true
+}
+
+// root is start, except that a pointer phi lies at a distance from its pacer.
+func (a *Analysis) root(s step) Address {
+	phi := edit.As(s.value, op.Phi)
+	if phi == nil {
+		return a.start(s)
+	}
+	other, n := pacer(phi, 0, func(from, to edit.Value) (int64, bool) {
+		fromBase, fromOffset := Fixed(phi.Func(), from)
+		toBase, toOffset := Fixed(phi.Func(), to)
+		return toOffset - fromOffset, fromBase == toBase
+	})
+	if other == nil {
+		return a.start(s)
+	}
+	at := a.start(step{value: other})
+	return Address{at.Anchor, wrap(n, at.width)}
+}
