@@ -39,7 +39,7 @@ func (t *thread) reach(p Scalar, space types.AddrSpace, size, align int64) span 
 		t.stop(Undefined, "it touches %s outside its lifetime", o.name)
 	case !reaches(family.Memory(space), o.memory):
 		t.stop(Undefined, "it reaches %s memory, at %s, through a %s pointer", o.memory, place(), family.Memory(space))
-	case size < 0 || o.size != unbounded && (offset < 0 || offset > o.size-size) || offset != offset<<2>>2:
+	case size < 0 || o.size != unbounded && (offset < 0 || offset > o.size-size) || offset != offset<<2>>2 || !t.mayExtendTo(o, offset):
 		t.stop(Undefined, "it touches %d bytes at offset %d of %s, out of bounds", size, offset, o.name)
 	case !t.isAlignedAt(o, offset, align):
 		t.stop(Undefined, "it claims an alignment of %d at %s, which nothing ensures", align, place())

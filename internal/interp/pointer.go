@@ -234,8 +234,14 @@ func (t *thread) isNull(p Scalar, space types.AddrSpace) bool {
 	return p.Origin == 0 && p.Bits.IsZero() && (space == 0 && family == target.CPU || family.KeepsNull(space) && family.Memory(space) != target.Local)
 }
 
+// mayExtendTo reports whether an offset fits the space of an object, which a generic pointer to it may exceed.
+func (t *thread) mayExtendTo(o *object, offset int64) bool {
+	home, named := t.target.Family.Space(o.memory)
+	return !named || o.memory == target.Unknown || arith.Sint(t.target.IndexBits(home), offset).Int64() == offset
+}
+
 // staysInside reports whether p and p+offset are within their object, or just past its end.
 func (t *thread) staysInside(p Scalar, space types.AddrSpace, offset int64) bool {
 	o, start := t.locate(p, space)
-	return !t.isNull(p, space) && o.size == unbounded || 0 <= min(start, start+offset) && max(start, start+offset) <= o.size
+	return !t.isNull(p, space) && o.size == unbounded && t.mayExtendTo(o, offset) || 0 <= min(start, start+offset) && max(start, start+offset) <= o.size
 }
