@@ -9,8 +9,7 @@ import (
 	"github.com/llopt/llopt/pkg/target/known"
 )
 
-// AndToBranch is the pass logicalAndToBranch.
-var AndToBranch = &pass.Pass{
+var andToBranchPass = &pass.Pass{
 	Name: "logicalAndToBranch",
 	Doc: "Skips the work for the second of two conditions when the first is false. " +
 		"Convergent calls stay in front of the branch. The regkey EnableLogicalAndToBranch=0 turns the pass off.",

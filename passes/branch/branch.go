@@ -12,7 +12,7 @@ import (
 
 // Passes lists the passes of the family.
 func Passes() []*pass.Pass {
-	return []*pass.Pass{FlattenSwitch, AndToBranch, NaNHandling, CleanPhi, MergeWrites, SinkLoad, InsertBranch}
+	return []*pass.Pass{flattenSwitchPass, andToBranchPass, nanHandlingPass, cleanPhiPass, mergeWritesPass, sinkLoadPass, insertBranchPass}
 }
 
 // reach bounds how many instructions a rule looks through in one block, which keeps it linear.

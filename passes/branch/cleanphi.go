@@ -6,8 +6,7 @@ import (
 	"github.com/llopt/llopt/pkg/pass"
 )
 
-// CleanPhi is the pass igc-cleanphinode.
-var CleanPhi = &pass.Pass{
+var cleanPhiPass = &pass.Pass{
 	Name: "igc-cleanphinode",
 	Doc: "Removes phis that choose nothing. A phi with one entry stays: " +
 		"at a loop's exit it marks where a uniform value may stop being so.",

@@ -9,8 +9,7 @@ import (
 	"github.com/llopt/llopt/pkg/target"
 )
 
-// InsertBranch is the pass igc-InsertBranchOpt.
-var InsertBranch = &pass.Pass{
+var insertBranchPass = &pass.Pass{
 	Name: "igc-InsertBranchOpt",
 	Doc: "Branches round accesses that would have no effect. The regkey EnableAtomicBranch, or else csInfo.atomicBranch, " +
 		"is a mask: 1 skips adding zero, 2 and 4 read ahead of umax and umin, and 8 reads raw buffers with ldrawvector instead of the sampler. " +

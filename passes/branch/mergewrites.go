@@ -9,8 +9,7 @@ import (
 	"github.com/llopt/llopt/pkg/pass"
 )
 
-// MergeWrites is the pass igc-MergeMemFromBranchOpt.
-var MergeWrites = &pass.Pass{
+var mergeWritesPass = &pass.Pass{
 	Name:  "igc-MergeMemFromBranchOpt",
 	Doc:   "Writes a texel once, with all lanes, where each arm of a branch wrote it with some of them.",
 	Rules: []*pass.Rule{writeAfterJoin},

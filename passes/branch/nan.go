@@ -8,8 +8,7 @@ import (
 	"github.com/llopt/llopt/pkg/target"
 )
 
-// NaNHandling is the pass NanHandling.
-var NaNHandling = &pass.Pass{
+var nanHandlingPass = &pass.Pass{
 	Name: "NanHandling",
 	Doc: "Keeps a stray NaN from taking the costly way. Intel's code generator makes a fast compare false on NaN, " +
 		"so the false edge should neither repeat an outermost loop nor lead to much more code than the true edge. " +

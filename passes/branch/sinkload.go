@@ -12,8 +12,7 @@ import (
 	"github.com/llopt/llopt/pkg/target/known"
 )
 
-// SinkLoad is the pass igc-SinkLoadOpt.
-var SinkLoad = &pass.Pass{
+var sinkLoadPass = &pass.Pass{
 	Name: "igc-SinkLoadOpt",
 	Doc: "Moves ldraw and ldrawvector calls on read-only buffers down to where their values are needed, to free registers. " +
 		"Unlike IGC, llopt moves no volatile load, and no load into a loop. " +

@@ -10,8 +10,7 @@ import (
 	"github.com/llopt/llopt/pkg/target/known"
 )
 
-// FlattenSwitch is the pass flattenSmallSwitch.
-var FlattenSwitch = &pass.Pass{
+var flattenSwitchPass = &pass.Pass{
 	Name: "flattenSmallSwitch",
 	Doc: "Turns a small switch that only chooses values into selects, so that lanes do not diverge. " +
 		"Unlike IGC, llopt also takes cases that go straight to the join, and erases the emptied blocks.",

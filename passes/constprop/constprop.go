@@ -9,10 +9,9 @@ import (
 )
 
 // Passes lists the passes of the family.
-func Passes() []*pass.Pass { return []*pass.Pass{ConstProp, ClampICB, InlineICB} }
+func Passes() []*pass.Pass { return []*pass.Pass{constPropPass, clampICBPass, inlineICBPass} }
 
-// ConstProp is the pass igc-const-prop.
-var ConstProp = &pass.Pass{
+var constPropPass = &pass.Pass{
 	Name: "igc-const-prop",
 	Doc: "Replaces each instruction whose result is known by that constant, until none is left. Folding is exact to the bit. " +
 		"It makes constant expressions only of addresses in globals, and leaves unused instructions to dce.",
@@ -26,15 +25,13 @@ var foldingRules = []*pass.Rule{
 	foldAddress, foldNumericAddress, compareAddresses, loadGlobal, loadICB, compareAnyLane, extractKnownLane,
 }
 
-// ClampICB is the pass ClampICBOOBAccess.
-var ClampICB = &pass.Pass{
+var clampICBPass = &pass.Pass{
 	Name:  "ClampICBOOBAccess",
 	Doc:   "Makes a read past the end of a table in the immediate constant buffer give zero, as graphics interfaces demand.",
 	Rules: []*pass.Rule{clampIndex},
 }
 
-// InlineICB is the pass IGCIndirectICBPropagaion.
-var InlineICB = &pass.Pass{
+var inlineICBPass = &pass.Pass{
 	Name:    "IGCIndirectICBPropagaion",
 	Aliases: []string{"IGCIndirectICBPropagation"},
 	Doc:     "Reads a small immediate constant buffer at a variable index from a vector constant, in place of memory.",

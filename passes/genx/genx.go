@@ -10,11 +10,10 @@ import (
 
 // Passes lists the passes of the family.
 func Passes() []*pass.Pass {
-	return []*pass.Pass{LowerShuffles, SplitI64, SplitStructPhis, SinkAdd, NormalizeGlobalLoads, LayoutBlocks}
+	return []*pass.Pass{lowerShufflesPass, splitI64Pass, splitStructPhisPass, sinkAddPass, normalizeGlobalLoadsPass, layoutBlocksPass}
 }
 
-// SplitStructPhis is the pass genx-split-struct-phis.
-var SplitStructPhis = &pass.Pass{
+var splitStructPhisPass = &pass.Pass{
 	Name:    "genx-split-struct-phis",
 	Doc:     "Splits phis of structs, so that each field can have a register of its own.",
 	Revisit: true,
@@ -30,8 +29,7 @@ var SplitStructPhis = &pass.Pass{
 	}},
 }
 
-// SinkAdd is the pass genx-sink-add.
-var SinkAdd = &pass.Pass{
+var sinkAddPass = &pass.Pass{
 	Name: "genx-sink-add",
 	Doc:  "Gathers the constants that a variable index adds into one last add, which can become the offset of a region.",
 	Rules: []*pass.Rule{{
@@ -60,8 +58,7 @@ func sinkAdd(_ *pass.Context, access *edit.Inst) bool {
 	return true
 }
 
-// NormalizeGlobalLoads is the pass genx-normalize-gloads.
-var NormalizeGlobalLoads = &pass.Pass{
+var normalizeGlobalLoadsPass = &pass.Pass{
 	Name:    "genx-normalize-gloads",
 	Doc:     "Accesses a global variable in the type that is needed, so that no bitcast stands between it and the regions that read or write it.",
 	Revisit: true,

@@ -8,8 +8,7 @@ import (
 	"github.com/llopt/llopt/pkg/pass"
 )
 
-// LayoutBlocks is the pass genx-layout-blocks.
-var LayoutBlocks = &pass.Pass{
+var layoutBlocksPass = &pass.Pass{
 	Name:  "genx-layout-blocks",
 	Doc:   "Orders blocks so that only back edges jump backwards and most branches fall through, as SIMD control flow needs.",
 	Rules: []*pass.Rule{loopsTogether, breaksInside},

@@ -12,8 +12,7 @@ import (
 	"github.com/llopt/llopt/pkg/pass"
 )
 
-// LowerShuffles is the pass genx-lower-shuffles.
-var LowerShuffles = &pass.Pass{
+var lowerShufflesPass = &pass.Pass{
 	Name: "genx-lower-shuffles",
 	Doc: "Replaces every shufflevector of fixed length by reads and writes of regions, or else by moves of single lanes. " +
 		"Regions need -platform, and lanes of 1, 2, 4 or 8 bytes, in a vector of less than 32 KiB.",

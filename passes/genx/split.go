@@ -12,8 +12,7 @@ import (
 	"github.com/llopt/llopt/pkg/pass"
 )
 
-// SplitI64 is the pass genx-split-i64.
-var SplitI64 = &pass.Pass{
+var splitI64Pass = &pass.Pass{
 	Name: "genx-split-i64",
 	Doc: "Does 64-bit logic, sums and selects on 32-bit words, for GPUs that have no 64-bit integers. " +
 		"With -platform the words are regions, and without it lanes of a bitcast.",

@@ -7,8 +7,7 @@ import (
 	"github.com/llopt/llopt/pkg/pass"
 )
 
-// Canonicalize is the pass igc-loop-canonicalization.
-var Canonicalize = &pass.Pass{
+var canonicalizePass = &pass.Pass{
 	Name: "igc-loop-canonicalization",
 	Doc: "Gives each loop one way in and one way back, and lets values leave it only through phis (LCSSA form). " +
 		"Unlike in IGC, the hints on a branch that repeats two loops stay with the inner one.",

@@ -10,8 +10,7 @@ import (
 	"github.com/llopt/llopt/pkg/target/known"
 )
 
-// HoistConstant is the pass igc-loop-hoist-constant.
-var HoistConstant = &pass.Pass{
+var hoistConstantPass = &pass.Pass{
 	Name: "igc-loop-hoist-constant",
 	Doc: "Separates the last iteration of a geometric loop from the others, where the header clamps the counter to its limit. " +
 		"Without the clamp, a ratio of two counter values is a constant for later passes to hoist. Run dce afterwards.",

@@ -16,8 +16,7 @@ import (
 	"github.com/llopt/llopt/pkg/target/known"
 )
 
-// DisableLICM is the pass igc-special-cases-disable-licm.
-var DisableLICM = &pass.Pass{
+var disableLICMPass = &pass.Pass{
 	Name: "igc-special-cases-disable-licm",
 	Doc: "Marks outermost loops that LLVM's loop-invariant code motion should leave alone. " +
 		"IGC replaces the hints that such a loop has; llopt adds to them.",

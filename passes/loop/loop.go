@@ -11,7 +11,7 @@ import (
 
 // Passes lists the passes of the family.
 func Passes() []*pass.Pass {
-	return []*pass.Pass{Canonicalize, Version, HoistConstant, SplitWidePhis, AllocaUpperBound, DisableLICM}
+	return []*pass.Pass{canonicalizePass, versionPass, hoistConstantPass, splitWidePhisPass, allocaUpperBoundPass, disableLICMPass}
 }
 
 // eachLoop makes a pass's Func from what it does to one loop. Inner loops come

@@ -16,8 +16,7 @@ import (
 	"github.com/llopt/llopt/pkg/pass"
 )
 
-// AllocaUpperBound is the pass igc-loop-alloca-upperbound.
-var AllocaUpperBound = &pass.Pass{
+var allocaUpperBoundPass = &pass.Pass{
 	Name: "igc-loop-alloca-upperbound",
 	Doc: "Gives a loop over a small private array a constant trip count, so that it can be unrolled and the array kept in registers. " +
 		"IGC takes the count from the type that a getelementptr names; llopt takes it from the allocation.",

@@ -16,8 +16,7 @@ import (
 	"github.com/llopt/llopt/pkg/target/known"
 )
 
-// Version is the pass igc-custom-loop-opt.
-var Version = &pass.Pass{
+var versionPass = &pass.Pass{
 	Name: "igc-custom-loop-opt",
 	Doc: "Versions a loop that walks geometric intervals [t, t*k] and clips each to a range [x, y]. " +
 		"The fast version has three segments that clip nothing: below x, inside the range, and across y. " +

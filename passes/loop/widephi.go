@@ -14,8 +14,7 @@ import (
 	"github.com/llopt/llopt/pkg/pass"
 )
 
-// SplitWidePhis is the pass igc-loop-split-wide-phis.
-var SplitWidePhis = &pass.Pass{
+var splitWidePhisPass = &pass.Pass{
 	Name: "igc-loop-split-wide-phis",
 	Doc: "Carries the parts of a wide accumulator round a loop one by one, where each iteration takes it apart and joins it again. " +
 		"Code after the loop joins the parts for itself.",

@@ -11,11 +11,10 @@ import (
 
 // Passes lists the passes of the family.
 func Passes() []*pass.Pass {
-	return []*pass.Pass{SafeOpt, GenSpecific, StrengthReduction, VectorBitCast, FloatCompare, SplitExtract, TypedFences}
+	return []*pass.Pass{safeOptPass, genSpecificPass, strengthReductionPass, vectorBitCastPass, floatComparePass, splitExtractPass, typedFencesPass}
 }
 
-// SafeOpt is the pass igc-custom-safe-opt.
-var SafeOpt = &pass.Pass{
+var safeOptPass = &pass.Pass{
 	Name: "igc-custom-safe-opt",
 	Doc: "Simplifies compares, casts, sums and private arrays in one sweep, and recognizes the operations that Intel GPUs " +
 		"have an instruction for.",
@@ -30,8 +29,7 @@ var SafeOpt = &pass.Pass{
 	},
 }
 
-// GenSpecific is the pass igc-gen-specific-pattern.
-var GenSpecific = &pass.Pass{
+var genSpecificPass = &pass.Pass{
 	Name: "igc-gen-specific-pattern",
 	Doc: "Puts arithmetic into the forms that Intel's code generator does best with: shifts for powers of two, lanes for " +
 		"parts of an integer, masks for selects. Much of that undoes LLVM's canonical forms, so the pass belongs last.",
@@ -44,38 +42,33 @@ var GenSpecific = &pass.Pass{
 	},
 }
 
-// StrengthReduction is the pass GenStrengthReduction.
-var StrengthReduction = &pass.Pass{
+var strengthReductionPass = &pass.Pass{
 	Name: "GenStrengthReduction",
 	Doc: "Turns divisions into multiplications and drops arithmetic with zero, where fast-math flags allow. " +
 		"It also erases the dead instructions that it meets.",
 	Rules: []*pass.Rule{eraseUnused, selectOfEquals, zeroProduct, zeroAddend, shareReciprocal, splitDivision},
 }
 
-// VectorBitCast is the pass igc-vector-bitcast-opt.
-var VectorBitCast = &pass.Pass{
+var vectorBitCastPass = &pass.Pass{
 	Name:  "igc-vector-bitcast-opt",
 	Doc:   "Casts the lanes that are read from a vector, in place of the whole vector.",
 	Rules: []*pass.Rule{castLanes},
 }
 
-// FloatCompare is the pass FCmpPaternMatch.
-var FloatCompare = &pass.Pass{
+var floatComparePass = &pass.Pass{
 	Name:    "FCmpPaternMatch",
 	Aliases: []string{"FCmpPatternMatch"},
 	Doc:     "Decides on a condition directly where a shader turned it into a float and then tested the bits of that.",
 	Rules:   []*pass.Rule{bypassFloatBoolean},
 }
 
-// SplitExtract is the pass SplitIndirectEEtoSel.
-var SplitExtract = &pass.Pass{
+var splitExtractPass = &pass.Pass{
 	Name:  "SplitIndirectEEtoSel",
 	Doc:   "Reads a variable lane of a vector with a few selects, which is cheaper on a GPU than indexing registers.",
 	Rules: []*pass.Rule{selectLane},
 }
 
-// TypedFences is the pass TrivialUnnecessaryTGMFenceElimination.
-var TypedFences = &pass.Pass{
+var typedFencesPass = &pass.Pass{
 	Name:  "TrivialUnnecessaryTGMFenceElimination",
 	Doc:   "Removes the fences that follow writes to typed memory (images) in a function that never reads it.",
 	Rules: []*pass.Rule{idleFence},
