@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"log"
 	"os"
 	"runtime/debug"
 	"text/tabwriter"
@@ -26,7 +27,10 @@ const (
 	statusInterrupted = 130
 )
 
-func main() { os.Exit(run(os.Args[1:])) }
+func main() {
+	log.SetOutput(io.Discard) // llir's parser warns there of its own plans
+	os.Exit(run(os.Args[1:]))
+}
 
 // run is the command. Tests give it passes that go wrong.
 func run(args []string, custom ...*pass.Pass) int {

@@ -75,12 +75,21 @@ func (t *thread) originOf(address arith.Int) ObjectID {
 
 // SamePlace reports whether scalar n of both values points to one byte, through whatever spaces.
 func (w *World) SamePlace(a, b Typed, n int) bool {
-	x, y := a.Value[n], b.Value[n]
-	if x.Origin == 0 || x.Origin != y.Origin || x.Origin.onStack() || !y.isPlain() || !a.shape.leaves[n].pointer || !b.shape.leaves[n].pointer {
-		return false
+	x, isFirst := w.placeOf(a.Value[n], a.shape.leaves[n])
+	y, isSecond := w.placeOf(b.Value[n], b.shape.leaves[n])
+	return isFirst && isSecond && x == y
+}
+
+// placeOf fails unless p is a plain pointer into shared memory.
+func (w *World) placeOf(p Scalar, l leaf) (Place, bool) {
+	if !l.pointer || !p.isPlain() || p.Origin.onStack() {
+		return Place{}, false
 	}
-	r := w.regions[x.Origin]
-	return x.Bits.Sub(w.base(r, a.shape.leaves[n].space)).Int64() == y.Bits.Sub(w.base(r, b.shape.leaves[n].space)).Int64()
+	r := w.regions[p.Origin]
+	if r == nil {
+		r = w.absolute(l.space)
+	}
+	return Place{r.id, p.Bits.Sub(w.base(r, l.space)).Int64()}, true
 }
 
 func (w *World) spellPointer(p Scalar, space types.AddrSpace) string {

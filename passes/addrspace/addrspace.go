@@ -6,5 +6,5 @@ import "github.com/llopt/llopt/pkg/pass"
 
 // Passes lists the passes of the family.
 func Passes() []*pass.Pass {
-	return []*pass.Pass{Resolve, Specialize, LowerArguments, PropagateResults, StaticResolution}
+	return []*pass.Pass{resolvePass, specializePass, lowerArgumentsPass, propagateResultsPass, staticResolutionPass}
 }

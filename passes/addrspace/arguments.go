@@ -11,8 +11,7 @@ import (
 	"github.com/llopt/llopt/pkg/target"
 )
 
-// LowerArguments is the pass igc-lower-gp-arg.
-var LowerArguments = &pass.Pass{
+var lowerArgumentsPass = &pass.Pass{
 	Name: "igc-lower-gp-arg",
 	Doc: "Gives a generic parameter the address space that every caller casts its argument from, callers first, and resolves the " +
 		"function's body. Unlike IGC it keeps the attributes of calls, and leaves alone byval parameters, functions whose address " +

@@ -6,8 +6,7 @@ import (
 	"github.com/llopt/llopt/pkg/target"
 )
 
-// Resolve is the pass igc-gas-resolve.
-var Resolve = &pass.Pass{
+var resolvePass = &pass.Pass{
 	Name: "igc-gas-resolve",
 	Doc: "Follows each cast to the generic address space through a function, and lets the users of the pointer work in the space " +
 		"that it came from. A remark says why each remaining access is generic. Beyond IGC it solves any web of phis and selects, " +
@@ -31,7 +30,7 @@ var (
 	narrowCompare = &pass.Rule{
 		Name:     "narrow-compare",
 		Identity: "icmp (generic p), (generic q) => icmp p, q",
-		When:     "Both come from one space, and the comparison is not signed.",
+		When:     "Both come from one space, and the comparison is for equality, or is unsigned in a space that shares its null with the generic one.",
 	}
 	narrowCall = &pass.Rule{
 		Name:     "narrow-call",

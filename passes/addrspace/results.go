@@ -10,8 +10,7 @@ import (
 	"github.com/llopt/llopt/pkg/target"
 )
 
-// PropagateResults is the pass igc-gas-ret-value-propagator.
-var PropagateResults = &pass.Pass{
+var propagateResultsPass = &pass.Pass{
 	Name: "igc-gas-ret-value-propagator",
 	Doc: "Gives a generic result the address space that every return casts it from, callees first, and resolves the callers. " +
 		"Unlike IGC it leaves alone functions whose address is taken and, without -whole-program, those that other modules can call.",

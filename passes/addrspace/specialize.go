@@ -11,8 +11,7 @@ import (
 	"github.com/llopt/llopt/pkg/target"
 )
 
-// Specialize is the pass specialize-address-spaces.
-var Specialize = &pass.Pass{
+var specializePass = &pass.Pass{
 	Name: "specialize-address-spaces",
 	Doc: "Infers address spaces across the whole call graph, through arguments, results and recursion, and gives each function one " +
 		"version for each combination of spaces that its callers use. A function that has no other callers left becomes one of its " +

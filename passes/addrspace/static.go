@@ -15,8 +15,7 @@ import (
 	"github.com/llopt/llopt/pkg/target/known"
 )
 
-// StaticResolution is the pass static-gas-resolution.
-var StaticResolution = &pass.Pass{
+var staticResolutionPass = &pass.Pass{
 	Name: "static-gas-resolution",
 	Doc: "Where no kernel that reaches a function ever makes a generic pointer to anything but global memory, turns the function's " +
 		"generic accesses into global ones. Pointers from the host count as global. Unlike IGC it also counts constant casts, " +

@@ -59,7 +59,8 @@ func (s *inference) spaceFor(use *edit.Use) (types.AddrSpace, bool) {
 	user := use.User()
 	if user.Op() == op.ICmp {
 		space, ok := s.named(s.originOf(user.Operand(0)) | s.originOf(user.Operand(1)))
-		return space, ok && !user.Pred().IsSigned() && !user.Flags().Has(op.SameSign)
+		keepsOrder := !user.Pred().IsSigned() && s.KeepsNull(space) // elsewhere the cast moves null from the top to the bottom
+		return space, ok && (user.Pred().IsEquality() || keepsOrder) && !user.Flags().Has(op.SameSign)
 	}
 	o := s.originOf(use.Value())
 	if isAccessed(use) {

@@ -4,4 +4,4 @@ package cleanup
 import "github.com/llopt/llopt/pkg/pass"
 
 // Passes lists the passes of the family.
-func Passes() []*pass.Pass { return []*pass.Pass{Mem2Reg, DCE} }
+func Passes() []*pass.Pass { return []*pass.Pass{mem2RegPass, dcePass} }

@@ -8,8 +8,7 @@ import (
 	"github.com/llopt/llopt/pkg/pass"
 )
 
-// DCE is the pass dce.
-var DCE = &pass.Pass{
+var dcePass = &pass.Pass{
 	Name:  "dce",
 	Doc:   "Erases instructions that nothing observable depends on, including phis that only feed each other round a loop.",
 	Rules: []*pass.Rule{deadInstruction},

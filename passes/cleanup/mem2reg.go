@@ -10,8 +10,7 @@ import (
 	"github.com/llopt/llopt/pkg/pass"
 )
 
-// Mem2Reg is the pass mem2reg.
-var Mem2Reg = &pass.Pass{
+var mem2RegPass = &pass.Pass{
 	Name: "mem2reg",
 	Doc: "Turns the stack variables of unoptimized code into values and phis, so that other passes can follow them. " +
 		"Unlike LLVM's pass of this name it also sees through the casts to generic that clang gives each variable on amdgcn.",

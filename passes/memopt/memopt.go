@@ -12,10 +12,9 @@ import (
 )
 
 // Passes lists the passes of the family.
-func Passes() []*pass.Pass { return []*pass.Pass{MemOpt} }
+func Passes() []*pass.Pass { return []*pass.Pass{memOptPass} }
 
-// MemOpt is the pass igc-memopt.
-var MemOpt = &pass.Pass{
+var memOptPass = &pass.Pass{
 	Name: "igc-memopt",
 	Doc: "Merges the loads, and the stores, of neighbouring bytes into vector accesses, looking MemOptWindowSize instructions " +
 		"ahead. The widths are IGC's for SPIR, and those that LLVM uses for AMD and NVIDIA. Beyond IGC it merges across an if or " +
