@@ -17,7 +17,7 @@ func tuneCollector(inputSize int) {
 	const (
 		heapPerByte    = 11
 		smallestHeap   = 48 << 20
-		worthHugePages = 128 << 10 // of input
+		worthHugePages = 512 << 10 // of input
 		laterPercent   = 60
 	)
 	heap := int64(inputSize)*heapPerByte + smallestHeap

@@ -3,13 +3,14 @@ package main
 import (
 	"bytes"
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"io"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"os/signal"
 	"path/filepath"
+	"strconv"
 	"sync"
 	"syscall"
 	"unsafe"
@@ -70,7 +71,7 @@ func writeFile(path string, write func(io.Writer) error) error {
 	}
 	destination, _ := filepath.EvalSymlinks(path) // empty for a new file
 	destination = cmp.Or(destination, path)
-	temporary := filepath.Join(filepath.Dir(destination), ".llopt-"+rand.Text())
+	temporary := filepath.Join(filepath.Dir(destination), ".llopt-"+strconv.FormatUint(rand.Uint64(), 36))
 
 	defer holdInterrupts()()
 	defer os.Remove(temporary)

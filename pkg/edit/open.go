@@ -53,10 +53,12 @@ func (f *Func) open() {
 				u.attach(f.Params[places[v.LocalID]])
 			case *ir.Block:
 				u.attach(&blocks[places[v.LocalID]])
-			case constant.Constant:
-				f.Module.noteBlockAddresses(v)
-			case irx.Local:
-				u.attach(&insts[int(places[v.ID()])-len(f.Params)])
+			default:
+				if ident := irx.LocalIdent(v); ident != nil {
+					u.attach(&insts[int(places[ident.LocalID])-len(f.Params)])
+				} else if c, ok := v.(constant.Constant); ok {
+					f.Module.noteBlockAddresses(c)
+				}
 			}
 		}
 	}

@@ -20,6 +20,9 @@ func typedList[V value.Value](w *writer, list []V) *writer {
 }
 
 func (w *writer) value(v value.Value) *writer {
+	if ident := irx.LocalIdent(v); ident != nil {
+		return w.local(ident)
+	}
 	switch v := v.(type) {
 	case *constant.Int:
 		bits, _ := irx.IntOf(v)
@@ -39,13 +42,15 @@ func (w *writer) value(v value.Value) *writer {
 		return w.metadata(v.Value)
 	case *ir.InlineAsm, *irx.UnwindingAsm:
 		return w.inlineAsm(v)
-	case irx.Local:
-		if v.IsUnnamed() {
-			return w.text("%").number(v.ID())
-		}
-		return w.name('%', irx.NameOf(v))
 	}
 	return w.constant(v)
+}
+
+func (w *writer) local(ident *ir.LocalIdent) *writer {
+	if ident.LocalName == "" {
+		return w.text("%").number(ident.LocalID)
+	}
+	return w.name('%', ident.LocalName)
 }
 
 func (w *writer) constant(v value.Value) *writer {

@@ -54,22 +54,20 @@ func ExtraOf(md ir.Metadata) Extra {
 // SetExtra replaces the Extra among some attachments.
 func SetExtra(md *ir.Metadata, extra Extra) {
 	*md = Attachments(*md)
-	var own ir.Metadata
-	switch {
-	case extra.Align != 0 || extra.Sig != nil || extra.PredOrder != nil || extra.Properties != nil || extra.Flags&op.Fast != 0:
-		own = ir.Metadata{{Node: new(extra)}}
-	case extra.Flags != 0:
-		own = onlyFlags[extra.Flags/op.InBounds]
-	default:
+	own := onlyFlags[extra.Flags/op.InBounds]
+	switch hasMore := extra.Align != 0 || extra.Sig != nil || extra.PredOrder != nil || extra.Properties != nil; {
+	case !hasMore && extra.Flags == 0:
 		return
+	case hasMore || own == nil || extra.Flags&op.Fast != 0:
+		own = ir.Metadata{{Node: new(extra)}}
 	}
 	*md = append(slices.Clip(own), *md...)
 }
 
 // onlyFlags lets instructions share the commonest Extras.
 var onlyFlags = func() (lists [2 * uint(op.SameSign/op.InBounds)]ir.Metadata) {
-	for n := range lists {
-		lists[n] = ir.Metadata{{Node: &Extra{Flags: op.Flags(n) * op.InBounds}}}
+	for _, flags := range []op.Flags{op.NUSW, op.NUW, op.NSW, op.NoWrap, op.NUSW | op.NUW, op.Disjoint, op.NNeg, op.SameSign} {
+		lists[flags/op.InBounds] = ir.Metadata{{Node: &Extra{Flags: flags}}}
 	}
 	return lists
 }()

@@ -18,17 +18,6 @@ type Local interface {
 	IsUnnamed() bool
 }
 
-// LocalOf returns v if it belongs to a function body, and otherwise nil.
-func LocalOf(v value.Value) Local {
-	switch v := v.(type) {
-	case *constant.Int, *ir.Func, *ir.Global, *ir.Alias, *ir.IFunc:
-		return nil
-	case Local:
-		return v
-	}
-	return nil
-}
-
 // Insts yields the instructions of a block and then its terminator, if it has one.
 func Insts(b *ir.Block) iter.Seq[Inst] {
 	return func(yield func(Inst) bool) {
@@ -47,29 +36,30 @@ func Insts(b *ir.Block) iter.Seq[Inst] {
 // how many there are. Unnamed values get the numbers that LLVM prints and named
 // ones the rest, so that the IDs can index side arrays and llir can still print f.
 func Number(f *ir.Func) int {
-	var named []Local
+	var named []*ir.LocalIdent
 	var next int64
-	number := func(v Local) {
-		if v.IsUnnamed() {
-			v.SetID(next)
+	number := func(ident *ir.LocalIdent) {
+		switch {
+		case ident == nil:
+		case ident.LocalName == "":
+			ident.LocalID = next
 			next++
-		} else {
-			named = append(named, v)
+		default:
+			named = append(named, ident)
 		}
 	}
 	for _, param := range f.Params {
-		number(param)
+		number(&param.LocalIdent)
 	}
 	for _, b := range f.Blocks {
-		number(b)
-		for inst := range Insts(b) {
-			if v := ResultOf(inst); v != nil {
-				number(v)
-			}
+		number(&b.LocalIdent)
+		for _, inst := range b.Insts {
+			number(LocalIdent(inst))
 		}
+		number(LocalIdent(b.Term))
 	}
-	for _, v := range named {
-		v.SetID(next)
+	for _, ident := range named {
+		ident.LocalID = next
 		next++
 	}
 	return int(next)

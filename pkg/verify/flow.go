@@ -26,7 +26,7 @@ type flow struct {
 
 // definition says where a local stands. A parameter precedes instruction 0.
 type definition struct {
-	local       value.Value
+	local       *ir.LocalIdent
 	block, inst int32
 }
 
@@ -63,49 +63,52 @@ func (v *verifier) findDefinitions() {
 	v.defs = slices.Grow(v.defs[:0], n)[:n]
 	clear(v.defs)
 	var names map[string]bool
-	define := func(local irx.Local, block, inst int) {
-		v.require(v.defs[local.ID()].local == nil, "a value stands in the function twice")
-		v.defs[local.ID()] = definition{local, int32(block), int32(inst)}
+	define := func(local *ir.LocalIdent, block, inst int) {
+		if local == nil {
+			return
+		}
+		v.require(v.defs[local.LocalID].local == nil, "a value stands in the function twice")
+		v.defs[local.LocalID] = definition{local, int32(block), int32(inst)}
 		if local.IsUnnamed() {
 			return
 		}
 		if names == nil {
 			names = map[string]bool{}
 		}
-		if names[irx.NameOf(local)] {
+		if names[local.LocalName] {
 			v.fail("%s is defined twice", local.Ident())
 		}
-		names[irx.NameOf(local)] = true
+		names[local.LocalName] = true
 	}
 	for _, param := range v.fn.Params {
-		define(param, 0, -1)
+		define(&param.LocalIdent, 0, -1)
 	}
 	v.at = 0
 	for index, block := range v.fn.Blocks {
-		define(block, index, v.at)
-		for inst := range irx.Insts(block) {
-			if local := irx.ResultOf(inst); local != nil {
-				define(local, index, v.at)
-			}
+		define(&block.LocalIdent, index, v.at)
+		for _, inst := range block.Insts {
+			define(irx.LocalIdent(inst), index, v.at)
 			v.at++
 		}
 		if block.Term == nil {
 			v.fail("block %s has no terminator", block.Ident())
 		}
+		define(irx.LocalIdent(block.Term), index, v.at)
+		v.at++
 	}
 }
 
-func (v *verifier) definitionOf(local irx.Local) definition {
-	if id := local.ID(); uint64(id) >= uint64(len(v.defs)) || v.defs[id].local != value.Value(local) {
+func (v *verifier) definitionOf(local *ir.LocalIdent) definition {
+	if id := local.LocalID; uint64(id) >= uint64(len(v.defs)) || v.defs[id].local != local {
 		v.fail("%s is not in this function", local.Ident())
 	}
-	return v.defs[local.ID()]
+	return v.defs[local.LocalID]
 }
 
 func (v *verifier) blockIndex(target value.Value) int {
 	block, ok := target.(*ir.Block)
 	v.require(ok, "a label must be a block")
-	return int(v.definitionOf(block).block)
+	return int(v.definitionOf(&block.LocalIdent).block)
 }
 
 func (v *verifier) findEdges() {
@@ -152,7 +155,7 @@ func (v *verifier) uses(block int) {
 		operand := *slot
 		v.require(operand != nil, "an operand is missing")
 		v.operands = append(v.operands, operand)
-		if local := irx.LocalOf(operand); local == nil {
+		if local := irx.LocalIdent(operand); local == nil {
 			v.nonLocal(operand)
 		} else if def := v.definitionOf(local); view.Op == op.Phi {
 			v.available(def, v.blockIndex(*view.Targets[i]), block)
@@ -173,7 +176,7 @@ func (v *verifier) nonLocal(operand value.Value) {
 		return
 	}
 	irx.MapWrapped(operand, func(wrapped value.Value) value.Value {
-		if local := irx.LocalOf(wrapped); local != nil {
+		if local := irx.LocalIdent(wrapped); local != nil {
 			v.definitionOf(local)
 		}
 		return wrapped
@@ -183,12 +186,12 @@ func (v *verifier) nonLocal(operand value.Value) {
 // available checks that a value is defined on every path to the end of a
 // block, or, if succ is not negative, to the edge from there to succ.
 func (v *verifier) available(def definition, block, succ int) {
-	if _, isLabel := def.local.(*ir.Block); isLabel || v.dom == nil {
+	home := int(def.block)
+	if v.dom == nil || def.local == &v.fn.Blocks[home].LocalIdent {
 		return
 	}
-	home := int(def.block)
 	ok := v.dom.Dominates(home, block)
-	if _, isInvoke := def.local.(*ir.TermInvoke); ok && isInvoke && v.dom.Reaches(block) {
+	if invoke, isInvoke := v.fn.Blocks[home].Term.(*ir.TermInvoke); ok && isInvoke && def.local == &invoke.LocalIdent && v.dom.Reaches(block) {
 		// Its result exists only beyond the normal edge.
 		normal := int(v.cfg.Succs(home)[0])
 		ok = block == home && succ == normal || v.dom.Dominates(normal, block) &&
