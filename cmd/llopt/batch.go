@@ -50,23 +50,20 @@ func (c *command) runAll() (status int) {
 // runTogether shares the threads among the files, and prints the messages of each in order.
 func (c *command) runTogether(jobs []*job, screen *console) {
 	workers := parallel.Workers(c.options.Jobs, len(jobs))
-	logs, finished := make([]bytes.Buffer, len(jobs)), make([]chan struct{}, len(jobs))
-	for i, j := range jobs {
-		j.log, finished[i] = &logs[i], make(chan struct{})
-		j.options.Jobs = parallel.Workers(c.options.Jobs, math.MaxInt) / workers
-	}
+	threadsEach := parallel.Workers(c.options.Jobs, math.MaxInt) / workers
+	logs := make([]bytes.Buffer, len(jobs))
 	var done atomic.Int64
-	go parallel.For(workers, len(jobs), func(_, i int) {
+	parallel.InOrder(workers, len(jobs), func(i int) int {
+		jobs[i].log, jobs[i].options.Jobs = &logs[i], threadsEach
 		jobs[i].run()
 		screen.progress("files", int(done.Add(1)), len(jobs))
-		close(finished[i])
-	})
-	for i, j := range jobs {
-		if <-finished[i]; logs[i].Len() > 0 && j.status == statusDone {
-			fmt.Fprintf(screen, "%s:\n", j.input)
+		return i
+	}, func(i int) {
+		if logs[i].Len() > 0 && jobs[i].status == statusDone {
+			fmt.Fprintf(screen, "%s:\n", jobs[i].input)
 		}
 		_, _ = logs[i].WriteTo(screen) // nothing is left to tell if standard error fails
-	}
+	})
 }
 
 func (c *command) writeRemarks(remarks []pass.Remark) error {

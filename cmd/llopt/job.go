@@ -52,7 +52,7 @@ func (j *job) process() (err error) {
 	start := time.Now()
 	expect := func(int) {}
 	if len(j.inputs) == 1 && !j.options.Check && j.checkAgainst == "" {
-		expect = tuneCollector
+		expect = j.prepareFor
 	}
 	if j.source, err = readFile(j.input, expect); err != nil {
 		return err
@@ -66,6 +66,18 @@ func (j *job) process() (err error) {
 		return err
 	}
 	return j.write(result)
+}
+
+// prepareFor sets the process up for its one input, of this size.
+func (j *job) prepareFor(size int) {
+	const worthThreads = 160 << 10 // below this, waking them costs more than they save
+	if size < worthThreads && j.options.Jobs == 0 {
+		j.options.Jobs = 1
+	}
+	tuneCollector(size)
+	if output := j.outputFor(j.input); output != "" && output != standardStream {
+		go catchInterrupts() // starts two threads, which writing would have to wait for
+	}
 }
 
 func (j *job) transform(ctx context.Context) (_ *llopt.Result, err error) {

@@ -3,6 +3,7 @@ package parallel
 
 import (
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -49,4 +50,58 @@ func For(limit, n int, job func(worker, i int)) {
 		}
 	}()
 	work(0)
+}
+
+// LargestFirst is For, but starts with the jobs that are a good part of the whole,
+// so that no goroutine is left alone with one at the end.
+func LargestFirst(limit, n int, size func(i int) int, job func(worker, i int)) {
+	workers := Workers(limit, n)
+	if workers == 1 {
+		For(1, n, job)
+		return
+	}
+	sizes, total := make([]int, n), 0
+	for i := range sizes {
+		sizes[i] = size(i)
+		total += sizes[i]
+	}
+	const sharesPerWorker = 16
+	var large []int
+	threshold := total / (workers * sharesPerWorker)
+	for i := range sizes {
+		if sizes[i] > threshold {
+			large = append(large, i)
+		}
+	}
+	slices.SortFunc(large, func(a, b int) int { return sizes[b] - sizes[a] })
+	For(workers, len(large)+n, func(worker, i int) {
+		if i < len(large) {
+			job(worker, large[i])
+		} else if i -= len(large); sizes[i] <= threshold {
+			job(worker, i)
+		}
+	})
+}
+
+// InOrder runs jobs as For does, and delivers their results one at a time, each
+// as soon as those before it are delivered. No job waits for its turn.
+func InOrder[Result any](limit, n int, job func(i int) Result, deliver func(Result)) {
+	var (
+		mutex   sync.Mutex
+		waiting = map[int]Result{}
+		next    int
+	)
+	For(limit, n, func(_, i int) {
+		result := job(i)
+		mutex.Lock()
+		waiting[i] = result
+		for ready := i == next; ready; result, ready = waiting[next] {
+			mutex.Unlock()
+			deliver(result)
+			mutex.Lock()
+			delete(waiting, next)
+			next++
+		}
+		mutex.Unlock()
+	})
 }

@@ -77,7 +77,7 @@ func Open(raw *ir.Module, t *target.Target, jobs int) *Module {
 			m.bodies[f] = &Func{IR: f, Module: m}
 		}
 	}
-	parallel.For(jobs, len(raw.Funcs), func(_, i int) {
+	parallel.LargestFirst(jobs, len(raw.Funcs), func(i int) int { return irx.CountInsts(raw.Funcs[i]) }, func(_, i int) {
 		callees[i] = describe(raw.Funcs[i])
 		if f := m.bodies[raw.Funcs[i]]; f != nil {
 			f.open()

@@ -10,10 +10,7 @@ import (
 
 // open makes the nodes of a function whose locals are numbered.
 func (f *Func) open() {
-	raw, count := f.IR, 0
-	for _, b := range raw.Blocks {
-		count += len(b.Insts) + 1
-	}
+	raw, count := f.IR, irx.CountInsts(f.IR)
 	// places has, by LocalID, a value's ID or a block's.
 	places := make([]int32, len(raw.Params)+len(raw.Blocks)+count)
 	for i, p := range raw.Params {

@@ -158,8 +158,9 @@ func (r *reader) read() *fault {
 	for i := range parsers {
 		parsers[i] = newParser(r)
 	}
+	size := func(i int) int { return r.items[i].end - r.items[i].start }
 	each := func(workers int, stage func(*parser, *item)) {
-		parallel.For(workers, len(r.items), func(worker, i int) { parsers[worker].run(stage, &r.items[i]) })
+		parallel.LargestFirst(workers, len(r.items), size, func(worker, i int) { parsers[worker].run(stage, &r.items[i]) })
 	}
 	each(1, (*parser).preamble)
 	syntax = earlier(syntax, attempt(r.checkStructs))

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/metadata"
@@ -23,25 +24,21 @@ func Write(out io.Writer, m *ir.Module, jobs int) error {
 	irx.NumberGlobals(m)
 	parallel.For(jobs, len(m.Funcs), func(_, i int) { irx.Number(m.Funcs[i]) })
 	sections := sectionsOf(m)
-	// Sections take turns to go out while others are printed, so the text is never in memory as a whole.
-	writers := make([]writer, parallel.Workers(jobs, len(sections)))
-	turns := make([]chan error, len(sections)+1) // each carries the first error so far
-	for i := range turns {
-		turns[i] = make(chan error, 1)
-	}
-	turns[0] <- nil
-	parallel.For(jobs, len(sections), func(worker, i int) {
-		defer close(turns[i+1])
-		w := &writers[worker]
+	// Sections go out while others are printed, so the text is never in memory as a whole.
+	idle := sync.Pool{New: func() any { return new(writer) }}
+	var err error
+	parallel.InOrder(jobs, len(sections), func(i int) *writer {
+		w := idle.Get().(*writer)
 		w.reset(m)
 		sections[i](w)
-		err := <-turns[i]
-		if err == nil {
+		return w
+	}, func(w *writer) {
+		if err == nil && len(w.buf) > 0 {
 			_, err = out.Write(w.buf)
 		}
-		turns[i+1] <- err
+		idle.Put(w)
 	})
-	return errors.WithStack(<-turns[len(sections)])
+	return errors.WithStack(err)
 }
 
 // String returns what Write prints.
@@ -68,21 +65,16 @@ func ValueString(v value.Value) string {
 
 // sectionsOf cuts the module into parts that can be printed independently.
 func sectionsOf(m *ir.Module) []func(*writer) {
-	const size, longLine = 4000, 72 // lines, and bytes
-	longest := 0
+	const size, longLine = 500, 80 // lines, and bytes
 	sections := []func(*writer){func(w *writer) { w.header(m) }}
 	for rest := m.Funcs; len(rest) > 0; {
 		n, lines := 0, 0
 		for ; n < len(rest) && lines < size; n++ {
-			lines += 4
-			for _, block := range rest[n].Blocks {
-				lines += 2 + len(block.Insts)
-			}
+			lines += 4 + 2*len(rest[n].Blocks) + irx.CountInsts(rest[n])
 		}
 		funcs := rest[:n]
-		longest = max(longest, lines)
 		sections, rest = append(sections, func(w *writer) {
-			w.buf = slices.Grow(w.buf, longest*longLine) // once and for all
+			w.buf = slices.Grow(w.buf, max(lines, 2*size)*longLine)
 			for _, f := range funcs {
 				w.text("\n").function(f)
 			}

@@ -32,6 +32,14 @@ func Insts(b *ir.Block) iter.Seq[Inst] {
 	}
 }
 
+// CountInsts counts the instructions of f, terminators included.
+func CountInsts(f *ir.Func) (n int) {
+	for _, b := range f.Blocks {
+		n += len(b.Insts) + 1
+	}
+	return n
+}
+
 // Number gives every parameter, block and result in f a LocalID, and returns
 // how many there are. Unnamed values get the numbers that LLVM prints and named
 // ones the rest, so that the IDs can index side arrays and llir can still print f.

@@ -179,15 +179,8 @@ func (d *driver) transform(ctx context.Context, stage []*step, closes bool) erro
 		return c.guard(s, nil, func() { s.Module(c, d.module) })
 	}
 	faults := make([]error, len(funcs))
-	largestFirst := make([]int, len(funcs)) // so that no goroutine is left alone with a large one
-	for i := range largestFirst {
-		largestFirst[i] = i
-	}
-	if len(d.contexts) > 1 {
-		slices.SortFunc(largestFirst, func(a, b int) int { return funcs[b].NumValues() - funcs[a].NumValues() })
-	}
-	parallel.For(len(d.contexts), len(funcs), func(worker, n int) {
-		c, i := d.contexts[worker], largestFirst[n]
+	parallel.LargestFirst(len(d.contexts), len(funcs), func(i int) int { return funcs[i].NumValues() }, func(worker, i int) {
+		c := d.contexts[worker]
 		if faults[i] = c.runAll(ctx, stage, funcs[i]); faults[i] == nil && closes {
 			faults[i] = c.guard(stage[len(stage)-1], funcs[i], funcs[i].Close)
 		}

@@ -51,7 +51,7 @@ func Changed(m *ir.Module, funcs []*ir.Func, jobs int) error {
 	}
 	verifiers := make([]verifier, parallel.Workers(jobs, len(funcs)))
 	faults := make([]*Error, len(funcs))
-	parallel.For(jobs, len(funcs), func(worker, i int) {
+	parallel.LargestFirst(jobs, len(funcs), func(i int) int { return irx.CountInsts(funcs[i]) }, func(worker, i int) {
 		v := &verifiers[worker]
 		v.globals = globals
 		faults[i] = v.run(funcs[i], func() { v.function(funcs[i]) })
