@@ -67,5 +67,5 @@ func (c *command) runTogether(jobs []*job, screen *console) {
 }
 
 func (c *command) writeRemarks(remarks []pass.Remark) error {
-	return writeFile(c.remarksOutput, func(w io.Writer) error { return explain.RemarksYAML(w, remarks) })
+	return writeFile(c.remarksOutput, holdInterrupts, func(w io.Writer) error { return explain.RemarksYAML(w, remarks) })
 }

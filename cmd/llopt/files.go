@@ -8,11 +8,8 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"strconv"
-	"sync"
-	"syscall"
 	"unsafe"
 
 	"github.com/llopt/llopt/pkg/irtext"
@@ -61,7 +58,7 @@ func readFile(path string, expect func(size int)) (_ string, err error) {
 }
 
 // writeFile replaces a regular file all at once, and writes devices and pipes in place.
-func writeFile(path string, write func(io.Writer) error) error {
+func writeFile(path string, raise shield, write func(io.Writer) error) error {
 	if path == standardStream {
 		return fileError("<stdout>", "write", write(os.Stdout))
 	}
@@ -73,7 +70,7 @@ func writeFile(path string, write func(io.Writer) error) error {
 	destination = cmp.Or(destination, path)
 	temporary := filepath.Join(filepath.Dir(destination), ".llopt-"+strconv.FormatUint(rand.Uint64(), 36))
 
-	defer holdInterrupts()()
+	defer raise()()
 	defer os.Remove(temporary)
 	if err = create(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, write); err == nil && existing != nil {
 		err = os.Chmod(temporary, existing.Mode())
@@ -90,24 +87,4 @@ func create(path string, mode int, write func(io.Writer) error) error {
 		return err
 	}
 	return cmp.Or(write(file), file.Close())
-}
-
-// writing is held for reading while a temporary file exists.
-var writing sync.RWMutex
-
-var catchInterrupts = sync.OnceFunc(func() {
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	go func() {
-		<-signals
-		writing.Lock()
-		os.Exit(statusInterrupted)
-	}()
-})
-
-// holdInterrupts makes an interrupt wait until release is called.
-func holdInterrupts() (release func()) {
-	catchInterrupts()
-	writing.RLock()
-	return writing.RUnlock
 }

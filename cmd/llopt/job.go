@@ -75,9 +75,6 @@ func (j *job) prepareFor(size int) {
 		j.options.Jobs = 1
 	}
 	tuneCollector(size)
-	if output := j.outputFor(j.input); output != "" && output != standardStream {
-		go catchInterrupts() // starts two threads, which writing would have to wait for
-	}
 }
 
 func (j *job) transform(ctx context.Context) (_ *llopt.Result, err error) {
@@ -135,7 +132,7 @@ func (j *job) write(result *llopt.Result) error {
 		}
 	}
 	if j.page.Title = displayName(j.input); j.reportPath != "" {
-		if err := writeFile(j.reportPath, func(w io.Writer) error { return j.page.Write(w, result) }); err != nil {
+		if err := writeFile(j.reportPath, holdInterrupts, func(w io.Writer) error { return j.page.Write(w, result) }); err != nil {
 			return err
 		}
 	}
@@ -148,5 +145,8 @@ func (j *job) write(result *llopt.Result) error {
 			return fileError(j.outputDir, "create", err)
 		}
 	}
-	return writeFile(output, result.Write)
+	if len(j.inputs) == 1 {
+		return writeFile(output, ignoreInterrupts, result.Write)
+	}
+	return writeFile(output, holdInterrupts, result.Write)
 }

@@ -61,18 +61,10 @@ func (v *View) Decode(inst Inst) {
 		v.wrapping(op.Mul, (*ir.InstAdd)(i))
 	case *ir.InstShl:
 		v.wrapping(op.Shl, (*ir.InstAdd)(i))
-	case *ir.InstUDiv:
-		v.exact(op.UDiv, i)
-	case *ir.InstSDiv:
-		v.exact(op.SDiv, (*ir.InstUDiv)(i))
 	case *ir.InstLShr:
 		v.exact(op.LShr, (*ir.InstUDiv)(i))
 	case *ir.InstAShr:
 		v.exact(op.AShr, (*ir.InstUDiv)(i))
-	case *ir.InstURem:
-		v.binary(op.URem, i)
-	case *ir.InstSRem:
-		v.binary(op.SRem, (*ir.InstURem)(i))
 	case *ir.InstAnd:
 		v.binary(op.And, (*ir.InstURem)(i))
 	case *ir.InstOr:
@@ -87,36 +79,22 @@ func (v *View) Decode(inst Inst) {
 		v.float(op.FMul, (*ir.InstFAdd)(i))
 	case *ir.InstFDiv:
 		v.float(op.FDiv, (*ir.InstFAdd)(i))
-	case *ir.InstFRem:
-		v.float(op.FRem, (*ir.InstFAdd)(i))
 	case *ir.InstTrunc:
 		v.cast(op.Trunc, i)
 	case *ir.InstZExt:
 		v.cast(op.ZExt, (*ir.InstTrunc)(i))
 	case *ir.InstSExt:
 		v.cast(op.SExt, (*ir.InstTrunc)(i))
-	case *ir.InstFPTrunc:
-		v.cast(op.FPTrunc, (*ir.InstTrunc)(i))
-	case *ir.InstFPExt:
-		v.cast(op.FPExt, (*ir.InstTrunc)(i))
-	case *ir.InstFPToUI:
-		v.cast(op.FPToUI, (*ir.InstTrunc)(i))
 	case *ir.InstFPToSI:
 		v.cast(op.FPToSI, (*ir.InstTrunc)(i))
 	case *ir.InstUIToFP:
 		v.cast(op.UIToFP, (*ir.InstTrunc)(i))
 	case *ir.InstSIToFP:
 		v.cast(op.SIToFP, (*ir.InstTrunc)(i))
-	case *ir.InstPtrToInt:
-		v.cast(op.PtrToInt, (*ir.InstTrunc)(i))
-	case *ir.InstIntToPtr:
-		v.cast(op.IntToPtr, (*ir.InstTrunc)(i))
 	case *ir.InstBitCast:
 		v.cast(op.BitCast, (*ir.InstTrunc)(i))
 	case *ir.InstAddrSpaceCast:
 		v.cast(op.AddrSpaceCast, (*ir.InstTrunc)(i))
-	case *InstPtrToAddr:
-		v.cast(op.PtrToAddr, (*ir.InstTrunc)(&i.InstPtrToInt))
 	case *ir.InstFNeg:
 		v.value(op.FNeg, &i.LocalIdent, i.Typ, &i.Metadata, &i.X)
 		v.fast(&i.FastMathFlags)
@@ -130,8 +108,6 @@ func (v *View) Decode(inst Inst) {
 	case *ir.InstSelect:
 		v.value(op.Select, &i.LocalIdent, i.Typ, &i.Metadata, &i.Cond, &i.ValueTrue, &i.ValueFalse)
 		v.fast(&i.FastMathFlags)
-	case *ir.InstFreeze:
-		v.value(op.Freeze, &i.LocalIdent, i.Typ, &i.Metadata, &i.X)
 	case *ir.InstPhi:
 		v.value(op.Phi, &i.LocalIdent, i.Typ, &i.Metadata)
 		v.fast(&i.FastMathFlags)
@@ -144,10 +120,6 @@ func (v *View) Decode(inst Inst) {
 		v.value(op.InsertElement, &i.LocalIdent, i.Typ, &i.Metadata, &i.X, &i.Elem, &i.Index)
 	case *ir.InstShuffleVector:
 		v.value(op.ShuffleVector, &i.LocalIdent, i.Typ, &i.Metadata, &i.X, &i.Y, &i.Mask)
-	case *ir.InstExtractValue:
-		v.value(op.ExtractValue, &i.LocalIdent, i.Typ, &i.Metadata, &i.X)
-	case *ir.InstInsertValue:
-		v.value(op.InsertValue, &i.LocalIdent, i.Typ, &i.Metadata, &i.X, &i.Elem)
 	case *ir.InstGetElementPtr:
 		v.value(op.GEP, &i.LocalIdent, i.Typ, &i.Metadata, &i.Src)
 		v.Operands = appendSlots(v.Operands, i.Indices)
@@ -159,12 +131,6 @@ func (v *View) Decode(inst Inst) {
 		v.value(op.Load, &i.LocalIdent, i.ElemType, &i.Metadata, &i.Src)
 	case *ir.InstStore:
 		v.effect(op.Store, &i.Metadata, &i.Src, &i.Dst)
-	case *ir.InstFence:
-		v.effect(op.Fence, &i.Metadata)
-	case *ir.InstCmpXchg:
-		v.value(op.CmpXchg, &i.LocalIdent, i.Typ, &i.Metadata, &i.Ptr, &i.Cmp, &i.New)
-	case *ir.InstAtomicRMW:
-		v.value(op.AtomicRMW, &i.LocalIdent, i.Typ, &i.Metadata, &i.Dst, &i.X)
 	case *ir.InstCall:
 		v.value(op.Call, &i.LocalIdent, i.Typ, &i.Metadata)
 		v.call(i.Args, i.OperandBundles, &i.Callee)
@@ -172,6 +138,60 @@ func (v *View) Decode(inst Inst) {
 	case *DebugRecord:
 		v.effect(op.Debug, &i.Metadata)
 		v.Operands = appendSlots(v.Operands, i.Args)
+	case *ir.TermRet:
+		v.effect(op.Ret, &i.Metadata)
+		v.Operands = appendOptional(v.Operands, &i.X)
+	case *ir.TermBr:
+		v.effect(op.Br, &i.Metadata)
+		v.Targets = append(v.Targets, &i.Target)
+	case *ir.TermCondBr:
+		v.effect(op.CondBr, &i.Metadata, &i.Cond)
+		v.Targets = append(v.Targets, &i.TargetTrue, &i.TargetFalse)
+	default:
+		v.uncommon(inst)
+	}
+	if extra := extraOf(*v.Metadata); extra != nil {
+		v.Flags |= extra.Flags
+	}
+}
+
+// uncommon stands apart because Go makes a jump table only of a switch with few enough types.
+func (v *View) uncommon(inst Inst) {
+	switch i := inst.(type) {
+	case *ir.InstUDiv:
+		v.exact(op.UDiv, i)
+	case *ir.InstSDiv:
+		v.exact(op.SDiv, (*ir.InstUDiv)(i))
+	case *ir.InstURem:
+		v.binary(op.URem, i)
+	case *ir.InstSRem:
+		v.binary(op.SRem, (*ir.InstURem)(i))
+	case *ir.InstFRem:
+		v.float(op.FRem, (*ir.InstFAdd)(i))
+	case *ir.InstFPTrunc:
+		v.cast(op.FPTrunc, (*ir.InstTrunc)(i))
+	case *ir.InstFPExt:
+		v.cast(op.FPExt, (*ir.InstTrunc)(i))
+	case *ir.InstFPToUI:
+		v.cast(op.FPToUI, (*ir.InstTrunc)(i))
+	case *ir.InstPtrToInt:
+		v.cast(op.PtrToInt, (*ir.InstTrunc)(i))
+	case *ir.InstIntToPtr:
+		v.cast(op.IntToPtr, (*ir.InstTrunc)(i))
+	case *InstPtrToAddr:
+		v.cast(op.PtrToAddr, (*ir.InstTrunc)(&i.InstPtrToInt))
+	case *ir.InstFreeze:
+		v.value(op.Freeze, &i.LocalIdent, i.Typ, &i.Metadata, &i.X)
+	case *ir.InstExtractValue:
+		v.value(op.ExtractValue, &i.LocalIdent, i.Typ, &i.Metadata, &i.X)
+	case *ir.InstInsertValue:
+		v.value(op.InsertValue, &i.LocalIdent, i.Typ, &i.Metadata, &i.X, &i.Elem)
+	case *ir.InstFence:
+		v.effect(op.Fence, &i.Metadata)
+	case *ir.InstCmpXchg:
+		v.value(op.CmpXchg, &i.LocalIdent, i.Typ, &i.Metadata, &i.Ptr, &i.Cmp, &i.New)
+	case *ir.InstAtomicRMW:
+		v.value(op.AtomicRMW, &i.LocalIdent, i.Typ, &i.Metadata, &i.Dst, &i.X)
 	case *ir.InstVAArg:
 		v.value(op.VAArg, &i.LocalIdent, i.ArgType, &i.Metadata, &i.ArgList)
 	case *ir.InstLandingPad:
@@ -185,25 +205,6 @@ func (v *View) Decode(inst Inst) {
 	case *ir.InstCleanupPad:
 		v.value(op.CleanupPad, &i.LocalIdent, types.Token, &i.Metadata, &i.ParentPad)
 		v.Operands = appendSlots(v.Operands, i.Args)
-	default:
-		v.terminator(inst)
-	}
-	if extra := extraOf(*v.Metadata); extra != nil {
-		v.Flags |= extra.Flags
-	}
-}
-
-func (v *View) terminator(inst Inst) {
-	switch i := inst.(type) {
-	case *ir.TermRet:
-		v.effect(op.Ret, &i.Metadata)
-		v.Operands = appendOptional(v.Operands, &i.X)
-	case *ir.TermBr:
-		v.effect(op.Br, &i.Metadata)
-		v.Targets = append(v.Targets, &i.Target)
-	case *ir.TermCondBr:
-		v.effect(op.CondBr, &i.Metadata, &i.Cond)
-		v.Targets = append(v.Targets, &i.TargetTrue, &i.TargetFalse)
 	case *ir.TermSwitch:
 		v.effect(op.Switch, &i.Metadata, &i.X)
 		v.Targets = append(v.Targets, &i.TargetDefault)
