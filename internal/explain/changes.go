@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/llir/llvm/ir"
@@ -72,13 +73,13 @@ type diffLine struct {
 }
 
 // number matches those of unnamed values and blocks, which one new value shifts for all the rest.
-var number = regexp.MustCompile(`(?m)%\d+|^\d+:.*`)
+var number = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)%\d+|^\d+:.*`) })
 
 // diff compares the two sides, with so many lines of context. Lines that differ only in numbering count as equal.
 func (c change) diff(context int) (lines []diffLine) {
 	before, after := slices.Collect(strings.Lines(c.before)), slices.Collect(strings.Lines(c.after))
-	masked := number.ReplaceAllString(c.before, "%")
-	edits := udiff.Lines(masked, number.ReplaceAllString(c.after, "%"))
+	masked := number().ReplaceAllString(c.before, "%")
+	edits := udiff.Lines(masked, number().ReplaceAllString(c.after, "%"))
 	if len(edits) == 0 { // the change is in which values are used
 		masked, edits = c.before, udiff.Lines(c.before, c.after)
 	}

@@ -45,10 +45,7 @@ func eraseDeadCode(c *pass.Context, f *edit.Func) {
 func findLive(f *edit.Func) []bool {
 	live := make([]bool, f.NumValues())
 	var work []*edit.Inst
-	for root := range f.Insts() {
-		if live[root.ID()] || root.IsRemovable() {
-			continue
-		}
+	keep := func(root *edit.Inst) {
 		for live[root.ID()], work = true, append(work, root); len(work) > 0; {
 			i := work[len(work)-1]
 			work = work[:len(work)-1]
@@ -56,6 +53,14 @@ func findLive(f *edit.Func) []bool {
 				if def, ok := operand.(*edit.Inst); ok && !live[def.ID()] {
 					live[def.ID()], work = true, append(work, def)
 				}
+			}
+		}
+	}
+	// The unused go first: they keep most calls alive, whose effects are slow to find.
+	for _, used := range []bool{false, true} {
+		for root := range f.Insts() {
+			if !live[root.ID()] && (used || root.NumUses() == 0) && !root.IsRemovable() {
+				keep(root)
 			}
 		}
 	}

@@ -46,7 +46,8 @@ func (o *optimizer) merge(references []reference, access op.Code) {
 			continue
 		}
 		if members, shape := o.partition(group, leader); len(members) > 1 && o.c.Begin(rule, leader.inst) {
-			*leader = o.referenceTo(rewrite(leader, members, shape), leader.position)
+			merged := rewrite(leader, members, shape)
+			*leader = o.referenceTo(merged, merged.Effects(), leader.position)
 		}
 	}
 }

@@ -35,10 +35,6 @@ type reference struct {
 
 const unobstructed = -1
 
-func isReference(i *edit.Inst) bool {
-	return !i.Op().IsPure() && i.Effects().Any(known.Reads|known.Writes|known.Leaves|known.Synchronizes)
-}
-
 // list finds the references of all blocks, and removes the redundant ones on the way.
 func (o *optimizer) list() {
 	all := slices.Grow(o.listed[:0], o.f.NumValues()) // enough, so that the blocks can hold parts of it
@@ -46,19 +42,19 @@ func (o *optimizer) list() {
 	for b := range o.f.Blocks() {
 		start, position := len(all), int32(0)
 		for i := range b.Insts() {
-			if position++; !isReference(i) {
-				continue
+			position++
+			if effects := i.Effects(); effects.Any(known.Reads | known.Writes | known.Leaves | known.Synchronizes) {
+				all = append(all, o.referenceTo(i, effects, position))
+				o.removeRedundant(b, all[start:])
 			}
-			all = append(all, o.referenceTo(i, position))
-			o.removeRedundant(b, all[start:])
 		}
 		o.blocks[b.ID()].references, o.blocks[b.ID()].length = all[start:], position
 		o.link(b)
 	}
 }
 
-func (o *optimizer) referenceTo(i *edit.Inst, position int32) reference {
-	r := reference{inst: i, position: position, effects: i.Effects()}
+func (o *optimizer) referenceTo(i *edit.Inst, effects known.Effects, position int32) reference {
+	r := reference{inst: i, position: position, effects: effects}
 	if !i.IsSimple() {
 		return r
 	}

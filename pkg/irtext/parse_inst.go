@@ -49,7 +49,7 @@ func (p *parser) instruction() (irx.Inst, op.Flags) {
 }
 
 func (p *parser) flags(code op.Code) (flags op.Flags) {
-	for allowed := code.Flags(); allowed != 0 && p.kind == tWord && !isIntType(p.text); p.next() {
+	for allowed := code.Flags(); allowed != 0 && p.kind == tWord && keywordType(p.text) == nil; p.next() {
 		flag := op.FlagNamed(p.text)
 		if flag == 0 || !allowed.Has(flag) {
 			break

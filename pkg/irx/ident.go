@@ -53,6 +53,18 @@ func LocalIdent[ValueOrInst any](v ValueOrInst) *ir.LocalIdent {
 		return &v.LocalIdent
 	case *ir.InstBitCast:
 		return &v.LocalIdent
+	case *ir.InstSIToFP:
+		return &v.LocalIdent
+	case *ir.InstUIToFP:
+		return &v.LocalIdent
+	case *ir.InstFPToSI:
+		return &v.LocalIdent
+	case *ir.InstAddrSpaceCast:
+		return &v.LocalIdent
+	case *ir.InstFNeg:
+		return &v.LocalIdent
+	case *ir.InstAlloca:
+		return &v.LocalIdent
 	case *ir.InstICmp:
 		return &v.LocalIdent
 	case *ir.InstFCmp:
