@@ -2,11 +2,15 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"io"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -27,7 +31,29 @@ var wrongPasses = []*pass.Pass{
 }
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"llopt": func() { os.Exit(run(os.Args[1:], wrongPasses...)) }})
+	testscript.Main(m, map[string]func(){
+		"llopt":             func() { os.Exit(run(os.Args[1:], wrongPasses...)) },
+		"write-interrupted": writeInterrupted,
+	})
+}
+
+// write-interrupted held|last FILE interrupts itself halfway through writing.
+func writeInterrupted() {
+	raise := map[string]shield{"held": holdInterrupts, "last": ignoreInterrupts}[os.Args[1]]
+	err := writeFile(os.Args[2], raise, func(w io.Writer) error {
+		self, _ := os.FindProcess(os.Getpid())
+		fmt.Fprintln(w, "before")
+		err := self.Signal(os.Interrupt)
+		time.Sleep(50 * time.Millisecond) // lets it arrive
+		fmt.Fprintln(w, "after")
+		return err
+	})
+	if err != nil {
+		log.Fatal(err)
+	}
+	if os.Args[1] == "held" {
+		time.Sleep(time.Minute) // the next file
+	}
 }
 
 func TestScripts(t *testing.T) {
