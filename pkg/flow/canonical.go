@@ -7,6 +7,7 @@ import (
 
 	"github.com/llopt/llopt/pkg/analysis/loops"
 	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/irx"
 )
 
 // LoopHints is the attachment under which a latch holds the hints of its loop.
@@ -20,9 +21,22 @@ func Preheader(l *loops.Loop) *edit.Block {
 	if existing := l.Preheader(); existing != nil {
 		return existing
 	}
+	dropLoopValuesOnEntry(l)
 	preheader := l.Header.SplitPreds(l.Excludes, l.Header.Prev(), edit.Suffixed(l.Header.Name(), ".preheader"), ".ph")
 	l.Parent.Adopt(preheader)
 	return preheader
+}
+
+// dropLoopValuesOnEntry keeps a preheader from using values of its own loop. Only
+// an unreachable block can bring one to the header from outside, so any value will do.
+func dropLoopValuesOnEntry(l *loops.Loop) {
+	for phi := range l.Header.Phis() {
+		for n, pred := range phi.Targets() {
+			if l.Excludes(pred) && !l.IsInvariant(phi.Operand(n)) {
+				phi.SetOperand(n, irx.Undef(phi.Type()))
+			}
+		}
+	}
 }
 
 // CanMergeLatches reports whether MergeLatches works on l.
