@@ -18,7 +18,7 @@ import (
 // mutations each change something at or near an instruction, if they can. The result need not be valid.
 var mutations = []func(dice, *edit.Inst){
 	nudgeConstant, nudgeConstant, nudgeConstant, swapOperands, flipFlag, flipFlag, changeOpcode, changeOpcode,
-	rewire, rewire, addUse, addUse, interpose, changeAccess, move, redirect, guard,
+	rewire, rewire, addUse, addUse, interpose, changeAccess, move, redirect, addDeadEdge, guard,
 }
 
 func nudgeConstant(d dice, i *edit.Inst) {
@@ -212,6 +212,20 @@ func redirect(d dice, i *edit.Inst) {
 		phi.AddIncoming(v, from)
 	}
 	branch.SetTarget(n, to)
+}
+
+// addDeadEdge gives a block an unreachable predecessor, from which its phis may take any value of the function.
+func addDeadEdge(d dice, i *edit.Inst) {
+	f, to := i.Func(), i.Block()
+	if to == f.Entry() {
+		return
+	}
+	blocks := slices.Collect(f.Blocks())
+	dead := f.NewBlock("", blocks[len(blocks)-1])
+	branch := edit.AtEnd(dead).Br(to)
+	for phi := range to.Phis() {
+		phi.AddIncoming(earlier(d, branch, is(phi.Type())), dead)
+	}
 }
 
 // guard makes a store or a call without a result conditional, or else just splits the block.
