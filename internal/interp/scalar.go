@@ -145,7 +145,7 @@ func (t *thread) settleFloat(fn function, args []arith.Int, result *Scalar) {
 	anyOperand := func(is func(arith.Int) bool) bool {
 		return fn.in.IsFloat() && slices.ContainsFunc(args, func(x arith.Int) bool { return x.Width() == fn.in.Width && is(x) })
 	}
-	if fn.in.IsFloat() && in.Breaks(fn.flags, args[0]) || fn.out.IsFloat() && out.Breaks(fn.flags, result.Bits) {
+	if anyOperand(func(x arith.Int) bool { return in.Breaks(fn.flags, x) }) || fn.out.IsFloat() && out.Breaks(fn.flags, result.Bits) {
 		*result = t.spoil(*result)
 	}
 	if t.lax && (anyOperand(func(x arith.Int) bool { return !in.IsFinite(x) }) || fn.out.IsFloat() && !out.IsFinite(result.Bits)) {

@@ -44,6 +44,7 @@ func TestVerdicts(t *testing.T) {
 		bits     = "|%i = bitcast float %r to i32|ret i32 %i"
 		loadP    = "%v = load i32, ptr %p"
 		secondOf = "%n = getelementptr i32, ptr %own, i32 1|"
+		minOfNaN = " float @llvm.minnum.f32(float 1.0, float 0x7FF8000000000000)" + bits
 	)
 	for name, c := range map[string]struct {
 		before, after string
@@ -61,6 +62,11 @@ func TestVerdicts(t *testing.T) {
 		"fmuladd is split":         {"%r = call float @llvm.fmuladd.f32(float %a, float %a, float %b)" + bits, "%m = fmul float %a, %a|%r = fadd float %m, %b" + bits, check.Agrees},
 		"fma is split":             {"%r = call float @llvm.fma.f32(float %a, float %a, float %b)" + bits, "%m = fmul float %a, %a|%r = fadd float %m, %b" + bits, check.Differs},
 		"fast-math is no licence":  {"%r = fmul fast float %a, %b" + bits, "%r = fadd fast float %a, %b" + bits, check.Differs},
+		"nnan on a later argument": {"%r = call" + minOfNaN, "%r = call nnan" + minOfNaN, check.Differs},
+		"raw offsets have 32 bits": {
+			"%v = call <2 x i32> @llvm.genx.GenISA.ldrawvector.indexed.v2i32.p0(ptr %p, i32 2147483644, i32 4, i1 false)|%r = extractelement <2 x i32> %v, i32 1|ret i32 %r",
+			"%r = call i32 @llvm.genx.GenISA.ldraw.indexed.i32.p0(ptr %p, i32 -2147483648, i32 4, i1 false)|ret i32 %r", check.Agrees,
+		},
 
 		"a load passes a store":       {"store i32 %x, ptr %q|" + loadP + "|ret i32 %v", loadP + "|store i32 %x, ptr %q|ret i32 %v", check.Differs},
 		"a load passes a noalias one": {"store i32 %x, ptr %own|" + loadP + "|ret i32 %v", loadP + "|store i32 %x, ptr %own|ret i32 %v", check.Agrees},
