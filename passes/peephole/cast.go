@@ -17,7 +17,7 @@ func phiOfSources(cast, phi *edit.Inst, sourceOf func(edit.Value) edit.Value) *e
 	var sources []edit.Value
 	for _, incoming := range phi.Operands() {
 		source := sourceOf(incoming)
-		if source == nil {
+		if source == nil || source == edit.Value(phi) { // an idle cast may feed its own phi
 			return nil
 		}
 		sources = append(sources, source)
