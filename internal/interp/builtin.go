@@ -135,8 +135,11 @@ func (f *frame) copyMemory(i *inst) {
 func (f *frame) lifetime(i *inst) {
 	if p := f.get(i.args[len(i.args)-1])[0]; p.isPlain() && p.Origin.onStack() && slices.Contains(f.live, f.object(p.Origin)) {
 		o := f.object(p.Origin)
+		if i.call.row == known.LifetimeStart && !o.marked && o.isWritten() {
+			f.stop(Undefined, "it writes to %s before its lifetime", o.name)
+		}
 		o.forget(0)
-		o.dead = i.call.row == known.LifetimeEnd
+		o.marked, o.dead = true, i.call.row == known.LifetimeEnd
 		f.charge(int64(len(o.cells) / bytesPerStep))
 	}
 }

@@ -63,6 +63,8 @@ func TestSemantics(t *testing.T) {
 		{"", slot + "%q = getelementptr inbounds i8, ptr %p, i32 9|%r = ptrtoint ptr %q to i32", "poison"},
 		{"", slot + "%r = load i32, ptr %p, align 8", "it claims an alignment of 8 at a local variable+0"},
 		{"", slot + "call void @llvm.lifetime.end(ptr %p)|%r = load i32, ptr %p", "it touches %p outside its lifetime"},
+		{"", slot + "store i32 1, ptr %p|call void @llvm.lifetime.start(ptr %p)|%r = load i32, ptr %p", "it writes to %p before its lifetime"},
+		{"", slot + "call void @llvm.lifetime.start(ptr %p)|store i32 1, ptr %p|%r = load i32, ptr %p", "1"},
 		{"", slot + "store i64 -1, ptr %p|%a = ptrtoint ptr %p to i64|%b = add i64 %a, 4|%q = inttoptr i64 %b to ptr|%r = load i32, ptr %q", "-1"},
 		{"", slot + "store i32 5, ptr %p|%old = atomicrmw add ptr %p, i32 2 seq_cst|%r = load i32, ptr %p", "7"},
 		{"", "%p = getelementptr inbounds i8, ptr null, i32 4|%r = ptrtoint ptr %p to i32", "poison"},

@@ -2,6 +2,7 @@ package interp
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/llir/llvm/ir/constant"
 	"github.com/llir/llvm/ir/types"
@@ -118,7 +119,8 @@ type object struct {
 	epoch uint64
 	// journal lists the bytes written since they were last observed.
 	journal []Change
-	dead    bool
+	// marked is set by the first lifetime marker, and dead by one that ends the lifetime.
+	marked, dead bool
 }
 
 func (t *thread) object(id ObjectID) *object {
@@ -166,6 +168,10 @@ func (t *thread) allocate(name string, size, align int64, space types.AddrSpace)
 	}
 	t.stack, t.live = append(t.stack, o), append(t.live, o)
 	return o
+}
+
+func (o *object) isWritten() bool {
+	return slices.ContainsFunc(o.cells, func(c cell) bool { return c.flags&written != 0 })
 }
 
 // forget drops the contents, which become those of an epoch: made up, or for 0 on the stack undef.
