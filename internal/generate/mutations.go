@@ -220,8 +220,7 @@ func addDeadEdge(d dice, i *edit.Inst) {
 	if to == f.Entry() {
 		return
 	}
-	blocks := slices.Collect(f.Blocks())
-	dead := f.NewBlock("", blocks[len(blocks)-1])
+	dead := f.NewBlock("", nil)
 	branch := edit.AtEnd(dead).Br(to)
 	for phi := range to.Phis() {
 		phi.AddIncoming(earlier(d, branch, is(phi.Type())), dead)

@@ -127,14 +127,14 @@ func (f *frame) loadRaw(i *inst) {
 		f.emit("the volatile "+i.call.name, f.typed(i.args[:2]), nil, known.Pure)
 	}
 	// The offset of each lane is computed in 32 bits, and so may wrap.
-	offset, stride := f.decide(f.get(i.args[1])[0]).Int64(), int64(max(i.out.scalar().Width/8, 1))
+	offset, stride := f.decide(f.get(i.args[1])[0]).Int64(), i.out.scalar().bytes()
 	head := (math.MaxInt32-offset)/stride*stride + stride
 	if head >= i.out.size {
 		f.readAt(i, i.args[0], offset)
 		return
 	}
 	cells := slices.Clone(f.read(f.surface(i.args[0], offset, head), nil, nil))
-	cells = append(cells, f.read(f.surface(i.args[0], offset+head-1<<32, i.out.size-head), nil, nil)...)
+	cells = append(cells, f.read(f.surface(i.args[0], offset+head-(1<<32), i.out.size-head), nil, nil)...)
 	f.decode(f.get(i.out), i.out.shape, cells)
 }
 
