@@ -35,7 +35,8 @@ func Named(names []string, custom ...*pass.Pass) ([]*pass.Pass, error) {
 	spellings := []string{Verify}
 	for _, p := range slices.Concat(All(), custom) {
 		for _, name := range append([]string{p.String()}, p.Aliases...) {
-			byName[name], spellings = p, append(spellings, name)
+			byName[name] = p
+			spellings = append(spellings, name)
 		}
 		for _, variant := range p.Variants {
 			byName[variant.String()], spellings = variant, append(spellings, variant.String())

@@ -38,7 +38,8 @@ func main() {
 		fmt.Fprintln(flag.CommandLine.Output(), "Usage: llopt-bench [flags] FOLDER")
 		flag.PrintDefaults()
 	}
-	if flag.Parse(); flag.NArg() != 1 || b.rounds < 1 {
+	flag.Parse()
+	if flag.NArg() != 1 || b.rounds < 1 {
 		flag.Usage()
 		os.Exit(2)
 	}
@@ -53,7 +54,8 @@ func (b *bench) run(w io.Writer, folder string) (err error) {
 	if len(files) == 0 {
 		return errors.Errorf("%s has no .ll files", folder)
 	}
-	if b.scratch, err = os.MkdirTemp("", "llopt-bench-"); err != nil {
+	b.scratch, err = os.MkdirTemp("", "llopt-bench-")
+	if err != nil {
 		return errors.WithStack(err)
 	}
 	defer os.RemoveAll(b.scratch)
@@ -90,7 +92,8 @@ func printRow(w io.Writer, name string, ours, theirs cost) {
 // race runs the two programs in turn, so that a busy machine slows both alike.
 func (b *bench) race(c contest, file string) (ours, theirs cost, err error) {
 	for range b.rounds {
-		if err = b.improve(&ours, b.llopt, c.llopt, file); err == nil {
+		err = b.improve(&ours, b.llopt, c.llopt, file)
+		if err == nil {
 			err = b.improve(&theirs, b.opt, c.opt, file)
 		}
 		if err != nil {

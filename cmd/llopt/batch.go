@@ -33,7 +33,9 @@ func (c *command) runAll() (status int) {
 	var tally check.Tally
 	var remarks [][]pass.Remark
 	for _, j := range jobs {
-		status, tally, remarks = max(status, j.status), tally.Plus(j.tally), append(remarks, j.remarks)
+		status = max(status, j.status)
+		tally = tally.Plus(j.tally)
+		remarks = append(remarks, j.remarks)
 	}
 	if c.remarksOutput != "" && len(jobs) > 1 {
 		if err := c.writeRemarks(slices.Concat(remarks...)); err != nil {
@@ -54,7 +56,8 @@ func (c *command) runTogether(jobs []*job, screen *console) {
 	logs := make([]bytes.Buffer, len(jobs))
 	var done atomic.Int64
 	parallel.InOrder(workers, len(jobs), func(i int) int {
-		jobs[i].log, jobs[i].options.Jobs = &logs[i], threadsEach
+		jobs[i].log = &logs[i]
+		jobs[i].options.Jobs = threadsEach
 		jobs[i].run()
 		screen.progress("files", int(done.Add(1)), len(jobs))
 		return i

@@ -37,7 +37,8 @@ func fileError(name, action string, err error) error {
 func readFile(path string, expect func(size int)) (_ string, err error) {
 	file := os.Stdin
 	if path != standardStream {
-		if file, err = os.Open(path); err != nil {
+		file, err = os.Open(path)
+		if err != nil {
 			return "", fileError(path, "read", err)
 		}
 		defer file.Close()
@@ -72,7 +73,8 @@ func writeFile(path string, raise shield, write func(io.Writer) error) error {
 
 	defer raise()()
 	defer os.Remove(temporary)
-	if err = create(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, write); err == nil && existing != nil {
+	err = create(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, write)
+	if err == nil && existing != nil {
 		err = os.Chmod(temporary, existing.Mode())
 	}
 	if err == nil {

@@ -93,7 +93,8 @@ func (c *command) setPrintChanged(style string) error {
 	case "diff", "diff-quiet":
 		c.dumps.Diff, c.dumps.Colour = true, isTerminal() && os.Getenv("NO_COLOR") == ""
 	case "cdiff", "cdiff-quiet":
-		c.dumps.Diff, c.dumps.Colour = true, true
+		c.dumps.Diff = true
+		c.dumps.Colour = true
 	default:
 		return errors.New("the styles are diff, and cdiff for colour everywhere")
 	}
@@ -127,7 +128,8 @@ func parseFlags(args []string, custom []*pass.Pass) (*command, error) {
 		if used := len(args) - len(rest); used > 0 && args[used-1] == "--" {
 			files = len(rest)
 		}
-		c.inputs, args = append(c.inputs, rest[:files]...), rest[files:]
+		c.inputs = append(c.inputs, rest[:files]...)
+		args = rest[files:]
 	}
 	if c.inputs == nil {
 		c.inputs = []string{standardStream}

@@ -33,7 +33,8 @@ type job struct {
 
 func (j *job) run() {
 	err := j.process()
-	switch j.status = statusOf(err); j.status {
+	j.status = statusOf(err)
+	switch j.status {
 	case statusDone:
 	case statusBadInput:
 		fmt.Fprintln(j.log, err)
@@ -54,12 +55,14 @@ func (j *job) process() (err error) {
 	if len(j.inputs) == 1 && !j.options.Check && j.checkAgainst == "" {
 		expect = j.prepareFor
 	}
-	if j.source, err = readFile(j.input, expect); err != nil {
+	j.source, err = readFile(j.input, expect)
+	if err != nil {
 		return err
 	}
 	result, err := j.transform(context.Background())
 	if result != nil {
-		j.tally, j.remarks = result.Check.Tally(), result.Remarks
+		j.tally = result.Check.Tally()
+		j.remarks = result.Remarks
 		j.tell(result, time.Since(start))
 	}
 	if err != nil {
@@ -79,7 +82,8 @@ func (j *job) prepareFor(size int) {
 
 func (j *job) transform(ctx context.Context) (_ *llopt.Result, err error) {
 	if j.checkAgainst != "" {
-		if j.original, err = readFile(j.checkAgainst, func(int) {}); err != nil {
+		j.original, err = readFile(j.checkAgainst, func(int) {})
+		if err != nil {
 			return nil, err
 		}
 		return llopt.Compare(ctx, displayName(j.checkAgainst), j.original, displayName(j.input), j.source, j.options)
@@ -131,7 +135,8 @@ func (j *job) write(result *llopt.Result) error {
 			return err
 		}
 	}
-	if j.page.Title = displayName(j.input); j.reportPath != "" {
+	j.page.Title = displayName(j.input)
+	if j.reportPath != "" {
 		if err := writeFile(j.reportPath, holdInterrupts, func(w io.Writer) error { return j.page.Write(w, result) }); err != nil {
 			return err
 		}

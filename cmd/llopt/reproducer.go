@@ -13,7 +13,8 @@ func (j *job) saveReproducer(failure string) {
 	files := map[string]string{"input.ll": j.source, "failure.txt": failure}
 	args := []string{"-passes='" + j.pipeline + "'", "-verify-each"}
 	if j.checkAgainst != "" {
-		files["before.ll"], args = j.original, []string{"-check-against=before.ll"}
+		files["before.ll"] = j.original
+		args = []string{"-check-against=before.ll"}
 	}
 	line := strings.Join(slices.Concat([]string{"llopt"}, args, j.modeFlags(), []string{"-disable-output", "input.ll"}), " ")
 	files["reproduce.sh"] = "#!/bin/sh\ncd \"$(dirname \"$0\")\" && exec " + line + "\n"

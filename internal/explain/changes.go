@@ -24,7 +24,8 @@ func watchChanges(selected func(*ir.Func) bool, tell func(p *pass.Pass, changes 
 	bodies := func(m *ir.Module) (funcs []*ir.Func, names []string) {
 		for _, f := range m.Funcs {
 			if len(f.Blocks) > 0 && selected(f) {
-				funcs, names = append(funcs, f), append(names, f.Ident()[1:])
+				funcs = append(funcs, f)
+				names = append(names, f.Ident()[1:])
 			}
 		}
 		return funcs, names
@@ -48,7 +49,8 @@ func watchChanges(selected func(*ir.Func) bool, tell func(p *pass.Pass, changes 
 			var changes []change
 			funcs, names := bodies(m)
 			for i, name := range names {
-				if next[name] = texts[name]; stale[funcs[i]] {
+				next[name] = texts[name]
+				if stale[funcs[i]] {
 					next[name] = irtext.FuncString(funcs[i])
 				}
 				if next[name] != texts[name] {
@@ -77,11 +79,13 @@ var number = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(
 
 // diff compares the two sides, with so many lines of context. Lines that differ only in numbering count as equal.
 func (c change) diff(context int) (lines []diffLine) {
-	before, after := slices.Collect(strings.Lines(c.before)), slices.Collect(strings.Lines(c.after))
+	before := slices.Collect(strings.Lines(c.before))
+	after := slices.Collect(strings.Lines(c.after))
 	masked := number().ReplaceAllString(c.before, "%")
 	edits := udiff.Lines(masked, number().ReplaceAllString(c.after, "%"))
 	if len(edits) == 0 { // the change is in which values are used
-		masked, edits = c.before, udiff.Lines(c.before, c.after)
+		masked = c.before
+		edits = udiff.Lines(c.before, c.after)
 	}
 	unified, _ := udiff.ToUnifiedDiff("", "", masked, edits, context) // the edits are its own
 	shift := 0
@@ -93,11 +97,15 @@ func (c change) diff(context int) (lines []diffLine) {
 		for _, line := range hunk.Lines {
 			switch line.Kind {
 			case udiff.Delete:
-				lines, from, shift = append(lines, diffLine{'-', before[from]}), from+1, shift-1
+				lines = append(lines, diffLine{'-', before[from]})
+				from = from + 1
+				shift = shift - 1
 			case udiff.Insert:
-				lines, shift = append(lines, diffLine{'+', after[from+shift]}), shift+1
+				lines = append(lines, diffLine{'+', after[from+shift]})
+				shift = shift + 1
 			default:
-				lines, from = append(lines, diffLine{' ', after[from+shift]}), from+1
+				lines = append(lines, diffLine{' ', after[from+shift]})
+				from = from + 1
 			}
 		}
 	}

@@ -73,20 +73,26 @@ func (page *Page) Observer() llopt.Observer {
 func newPageDiff(function string, lines []diffLine) pageDiff {
 	d := pageDiff{Function: function}
 	for len(lines) > 0 {
-		mark, text, n := lines[0].mark, []byte(nil), 0
+		mark := lines[0].mark
+		text := []byte(nil)
+		n := 0
 		for ; n < len(lines) && lines[n].mark == mark; n++ {
 			text = append(append(text, mark), lines[n].text...)
 		}
 		class := "same"
 		switch mark {
 		case '+':
-			class, d.Added = "added", d.Added+n
+			class = "added"
+			d.Added = d.Added + n
 		case '-':
-			class, d.Removed = "removed", d.Removed+n
+			class = "removed"
+			d.Removed = d.Removed + n
 		case '@':
-			class, text = "gap", text[1:]
+			class = "gap"
+			text = text[1:]
 		}
-		d.Runs, lines = append(d.Runs, run{class, string(text)}), lines[n:]
+		d.Runs = append(d.Runs, run{class, string(text)})
+		lines = lines[n:]
 	}
 	return d
 }
@@ -129,7 +135,8 @@ func chart(before, after, scale llopt.Counts) (list []bars) {
 func (page *Page) addRemark(r pass.Remark) {
 	i := slices.IndexFunc(page.Remarks, func(g remarkGroup) bool { return g.Pass == r.Pass && g.Rule == r.Rule && g.Missed == r.Missed })
 	if i < 0 {
-		i, page.Remarks = len(page.Remarks), append(page.Remarks, remarkGroup{Pass: r.Pass, Rule: r.Rule, Missed: r.Missed})
+		i = len(page.Remarks)
+		page.Remarks = append(page.Remarks, remarkGroup{Pass: r.Pass, Rule: r.Rule, Missed: r.Missed})
 	}
 	line := "@" + r.Function + ": " + r.Message
 	if r.Location.Line > 0 {

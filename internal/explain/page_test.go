@@ -40,7 +40,8 @@ func TestPageInABrowser(t *testing.T) {
 	}
 	var html strings.Builder
 	path := filepath.Join(t.TempDir(), "page.html")
-	if err = page.Write(&html, result); err == nil {
+	err = page.Write(&html, result)
+	if err == nil {
 		err = os.WriteFile(path, []byte(html.String()+probe), 0o600)
 	}
 	if err != nil {

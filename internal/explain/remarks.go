@@ -45,7 +45,8 @@ type argument struct {
 // RemarksYAML writes remarks in the format of opt's -pass-remarks-output.
 func RemarksYAML(w io.Writer, remarks []pass.Remark) error {
 	for _, r := range remarks {
-		entry, kind := record{Pass: r.Pass, Name: r.Rule, Function: r.Function, Args: []argument{{r.Message}}}, "Passed"
+		entry := record{Pass: r.Pass, Name: r.Rule, Function: r.Function, Args: []argument{{r.Message}}}
+		kind := "Passed"
 		if r.Location.Line > 0 {
 			entry.DebugLoc = new(location(r.Location))
 		}

@@ -22,7 +22,8 @@ func heading(w io.Writer, title string) {
 // Stats prints how often each rule fired, and the census.
 func Stats(w io.Writer, r *llopt.Result) {
 	type line struct{ pass, what string }
-	counts, width := map[line]int{}, len("llopt")
+	counts := map[line]int{}
+	width := len("llopt")
 	for _, step := range r.Steps {
 		for rule, n := range step.Fired {
 			counts[line{step.Pass.Name, rule}] += n
@@ -53,7 +54,8 @@ var measures = []struct {
 
 // Times prints how long each pass took, longest first, beside the wall time of the whole run.
 func Times(w io.Writer, r *llopt.Result, wall time.Duration) {
-	byPass, total := map[string]time.Duration{}, time.Duration(0)
+	byPass := map[string]time.Duration{}
+	total := time.Duration(0)
 	for _, step := range r.Steps {
 		byPass[step.Pass.Name] += step.Elapsed
 		total += step.Elapsed

@@ -118,7 +118,10 @@ func (w *writer) arm(block, next, t string) string {
 }
 
 func (w *writer) diamond() {
-	t, then, otherwise, join := pick(w.dice, "i32", "float", generic), w.name("then"), w.name("else"), w.name("join")
+	t := pick(w.dice, "i32", "float", generic)
+	then := w.name("then")
+	otherwise := w.name("else")
+	join := w.name("join")
 	if w.oneIn(3) {
 		otherwise = join
 	}
@@ -134,7 +137,8 @@ func (w *writer) diamond() {
 }
 
 func (w *writer) multiway() {
-	join, blocks := w.name("join"), []string{w.name("default")}
+	join := w.name("join")
+	blocks := []string{w.name("default")}
 	var cases, entries []string
 	for n := range 1 + w.IntN(4) {
 		blocks = append(blocks, w.name("case"))
@@ -150,10 +154,18 @@ func (w *writer) multiway() {
 
 // loop counts to a small bound. It carries a value, and may have a second back edge.
 func (w *writer) loop() {
-	t, header, latch, shortcut, exit := pick(w.dice, "i32", "float", "<4 x float>", generic), w.name("loop"), w.name("latch"), w.name("again"), w.name("exit")
-	start, bound, next, carried := w.value(t), w.temporary("and i32 %s, 7", w.value("i32")), w.name("%next"), w.name("%carried")
+	t := pick(w.dice, "i32", "float", "<4 x float>", generic)
+	header := w.name("loop")
+	latch := w.name("latch")
+	shortcut := w.name("again")
+	exit := w.name("exit")
+	start := w.value(t)
+	bound := w.temporary("and i32 %s, 7", w.value("i32"))
+	next := w.name("%next")
+	carried := w.name("%carried")
 	w.line("br label %%%s", header)
-	from, twoLatches := w.block, w.oneIn(4)
+	from := w.block
+	twoLatches := w.oneIn(4)
 	phi := func(t, first, rest string) string {
 		entries := fmt.Sprintf("[ %s, %s ], [ %s, %%%s ]", first, from, rest, latch)
 		if twoLatches {

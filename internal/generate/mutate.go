@@ -35,7 +35,8 @@ func Mutant(source string, seed uint64) string {
 	for {
 		raw, _ := irtext.Parse("source", source)
 		t, _ := target.Of(raw, "")
-		m, valid := edit.Open(raw, t, 1), true
+		m := edit.Open(raw, t, 1)
+		valid := true
 		for n, f := range m.Funcs() {
 			if d := newDice(seed, uint64(n+1)*patience+failures[n]); failures[n] < patience {
 				for range 1 + d.IntN(3) {
@@ -46,7 +47,8 @@ func Mutant(source string, seed uint64) string {
 		m.Sync()
 		for n, f := range m.Funcs() {
 			if failures[n] < patience && verify.Changed(raw, []*ir.Func{f.IR}, 1) != nil {
-				failures[n], valid = failures[n]+1, false
+				failures[n] = failures[n] + 1
+				valid = false
 			}
 		}
 		if text := irtext.String(raw); valid && isValid(text) {

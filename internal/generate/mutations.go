@@ -35,12 +35,14 @@ func nudged(d dice, c constant.Constant) constant.Constant {
 	if lanes := irx.Lanes(c.Type()); lanes > 0 && isNumber {
 		elements := make([]constant.Constant, lanes)
 		for n := range elements {
-			if elements[n], isNumber = irx.Element(c, n); !isNumber {
+			elements[n], isNumber = irx.Element(c, n)
+			if !isNumber {
 				return c
 			}
 		}
 		n := d.IntN(lanes)
-		if elements[n] = nudged(d, elements[n]); d.oneIn(3) {
+		elements[n] = nudged(d, elements[n])
+		if d.oneIn(3) {
 			return irx.SplatOf(c.Type(), elements[n])
 		}
 		return irx.Aggregate(c.Type(), elements)
@@ -114,7 +116,8 @@ func earlier(d dice, i *edit.Inst, wanted func(types.Type) bool) edit.Value {
 		}
 		values = append(values, other)
 	}
-	if values = slices.DeleteFunc(values, func(v edit.Value) bool { return !wanted(v.Type()) }); len(values) == 0 {
+	values = slices.DeleteFunc(values, func(v edit.Value) bool { return !wanted(v.Type()) })
+	if len(values) == 0 {
 		return nil
 	}
 	return pick(d, values...)
@@ -135,7 +138,8 @@ func rewire(d dice, i *edit.Inst) {
 
 // observe passes values to an unknown function.
 func observe(b *edit.Builder, values ...edit.Value) {
-	name, sig := "observe", types.NewFunc(types.Void)
+	name := "observe"
+	sig := types.NewFunc(types.Void)
 	for _, v := range values {
 		name += "." + strings.Join(strings.Fields(irx.TypeString(v.Type())), "_")
 		sig.Params = append(sig.Params, v.Type())
@@ -193,7 +197,8 @@ func move(d dice, i *edit.Inst) {
 // redirect sends an edge to another block, which may make a loop, or one with two entries.
 func redirect(d dice, i *edit.Inst) {
 	from := i.Block()
-	branch, to := from.Terminator(), pick(d, slices.Collect(i.Func().Blocks())...)
+	branch := from.Terminator()
+	to := pick(d, slices.Collect(i.Func().Blocks())...)
 	if len(branch.Targets()) == 0 || to == i.Func().Entry() {
 		return
 	}
@@ -205,7 +210,8 @@ func redirect(d dice, i *edit.Inst) {
 	for phi := range to.Phis() {
 		v := phi.Incoming(from)
 		if v == nil {
-			if v = earlier(d, branch, is(phi.Type())); v == nil {
+			v = earlier(d, branch, is(phi.Type()))
+			if v == nil {
 				v = irx.Zero(phi.Type())
 			}
 		}
@@ -216,7 +222,8 @@ func redirect(d dice, i *edit.Inst) {
 
 // addDeadEdge gives a block an unreachable predecessor, from which its phis may take any value of the function.
 func addDeadEdge(d dice, i *edit.Inst) {
-	f, to := i.Func(), i.Block()
+	f := i.Func()
+	to := i.Block()
 	if to == f.Entry() {
 		return
 	}
@@ -232,7 +239,8 @@ func guard(d dice, i *edit.Inst) {
 	if i.IsPhi() || i.Op().IsPad() {
 		return
 	}
-	head, condition := i.Block(), earlier(d, i, is(types.I1))
+	head := i.Block()
+	condition := earlier(d, i, is(types.I1))
 	body := i.SplitBefore("")
 	if condition != nil && types.IsVoid(i.Type()) && !i.Op().IsTerminator() {
 		tail := i.Next().SplitBefore("")

@@ -49,7 +49,8 @@ func (w *writer) pointerType() string {
 }
 
 func (w *writer) integer() {
-	t, code := pick(w.dice, integers...), pick(w.dice, "add", "add", "add nsw", "add nuw", "sub", "mul", "mul nsw", "and", "and", "or", "xor", "shl", "lshr", "ashr", "sdiv", "udiv")
+	t := pick(w.dice, integers...)
+	code := pick(w.dice, "add", "add", "add nsw", "add nuw", "sub", "mul", "mul nsw", "and", "and", "or", "xor", "shl", "lshr", "ashr", "sdiv", "udiv")
 	y := w.operand(t)
 	if strings.Contains(code, "sh") || strings.HasSuffix(code, "div") {
 		y = pick(w.dice, "1", "2", "4", "7", map[string]string{"i8": "3", "i16": "8", "i32": "16", "i64": "32"}[t])
@@ -58,7 +59,8 @@ func (w *writer) integer() {
 }
 
 func (w *writer) float() {
-	t, flags := pick(w.dice, "float", "float", "half"), pick(w.dice, "", "", "fast ", "nsz ", "arcp ", "nnan ")
+	t := pick(w.dice, "float", "float", "half")
+	flags := pick(w.dice, "", "", "fast ", "nsz ", "arcp ", "nnan ")
 	switch w.IntN(8) {
 	case 0:
 		w.define(t, "fneg %s%s %s", flags, t, w.value(t))
@@ -110,8 +112,11 @@ func (w *writer) vector() {
 
 // accesses loads or stores a few neighbouring elements, in any order, with the odd one out.
 func (w *writer) accesses() {
-	pointer, t, stores := w.pointerType(), pick(w.dice, "i32", "i32", "float", "i16", "i8", "i64"), w.oneIn(2)
-	base, index := w.value(pointer), pick(w.dice, "0", w.temporary("and i32 %s, 3", w.value("i32")))
+	pointer := w.pointerType()
+	t := pick(w.dice, "i32", "i32", "float", "i16", "i8", "i64")
+	stores := w.oneIn(2)
+	base := w.value(pointer)
+	index := pick(w.dice, "0", w.temporary("and i32 %s, 3", w.value("i32")))
 	for _, n := range w.Perm(4)[:1+w.IntN(4)] {
 		offset := w.temporary("%s i32 %s to i64", pick(w.dice, "sext", "sext", "zext"), w.temporary("add %si32 %s, %d", pick(w.dice, "nsw ", "nuw nsw ", ""), index, n))
 		address := fmt.Sprint(pointer, " ", w.temporary("getelementptr inbounds %s, %s %s, i64 %s", t, pointer, base, offset))

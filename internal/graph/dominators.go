@@ -39,7 +39,8 @@ func (g *Graph) Reversed() *Graph {
 	}
 	var start int32
 	for node, count := range r.ends {
-		r.ends[node], start = start, start+count
+		r.ends[node] = start
+		start = start + count
 	}
 	for from := range g.ends {
 		for _, to := range g.Succs(from) {
@@ -104,14 +105,19 @@ func (g *Graph) Dominators(root int) *Dominators {
 	}
 	d := &Dominators{Parent: array(), First: array(), Size: array()}
 	// All but number are indexed by depth-first number, and hold such numbers.
-	number, nodes, idom, semi := array(), array()[:0], array(), array()
+	number := array()
+	nodes := array()[:0]
+	idom := array()
+	semi := array()
 	forest := forest{ancestor: array(), best: array(), semi: semi}
 	for node := range n {
 		number[node], d.Parent[node] = -1, -1
 	}
 	g.Walk(root, func(node, parent int) {
 		v := int32(len(nodes))
-		number[node], semi[v], forest.best[v] = v, v, v
+		number[node] = v
+		semi[v] = v
+		forest.best[v] = v
 		if parent >= 0 {
 			forest.ancestor[v] = number[parent]
 		}
@@ -119,10 +125,12 @@ func (g *Graph) Dominators(root int) *Dominators {
 	}, func(int) {})
 
 	preds := g.Reversed()
-	bucket, nextInBucket := make([]int32, len(nodes)), make([]int32, len(nodes))
+	bucket := make([]int32, len(nodes))
+	nextInBucket := make([]int32, len(nodes))
 	for w := int32(len(nodes)) - 1; w >= 0; w-- {
 		for v := bucket[w]; v != 0; v = nextInBucket[v] {
-			if idom[v] = forest.eval(v, w); semi[idom[v]] >= w {
+			idom[v] = forest.eval(v, w)
+			if semi[idom[v]] >= w {
 				idom[v] = w
 			}
 		}
@@ -134,7 +142,8 @@ func (g *Graph) Dominators(root int) *Dominators {
 				semi[w] = min(semi[w], semi[forest.eval(v, w)])
 			}
 		}
-		nextInBucket[w], bucket[semi[w]] = bucket[semi[w]], w
+		nextInBucket[w] = bucket[semi[w]]
+		bucket[semi[w]] = w
 	}
 	for w := 1; w < len(nodes); w++ {
 		if idom[w] != semi[w] {
@@ -150,7 +159,8 @@ func (g *Graph) Dominators(root int) *Dominators {
 func (d *Dominators) number(nodes, scratch []int32) {
 	for i := len(nodes) - 1; i >= 0; i-- {
 		node := nodes[i]
-		if d.Size[node]++; i > 0 {
+		d.Size[node]++
+		if i > 0 {
 			d.Size[d.Parent[node]] += d.Size[node]
 		}
 	}

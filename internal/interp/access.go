@@ -38,7 +38,8 @@ func (c *compiler) access(raw irx.Inst, i *inst) *access {
 	md := *c.view.Metadata
 	switch raw := raw.(type) {
 	case *ir.InstAlloca:
-		if a.align, a.size = align(raw.Align, raw.ElemType), c.of(raw.ElemType).size; c.layout.IsSized(raw.ElemType) {
+		a.align, a.size = align(raw.Align, raw.ElemType), c.of(raw.ElemType).size
+		if c.layout.IsSized(raw.ElemType) {
 			a.size = c.layout.AllocSize(raw.ElemType)
 		}
 	case *ir.InstLoad:
@@ -74,7 +75,8 @@ func aliasTag(md ir.Metadata) uint8 {
 
 // touch carries out a load, store, atomic or fence.
 func (f *frame) touch(i *inst) {
-	a, out := i.access, f.get(i.out)
+	a := i.access
+	out := f.get(i.out)
 	if a.volatile || a.ordering > enum.AtomicOrderingUnordered {
 		effects := known.Pure
 		if a.ordering == enum.AtomicOrderingSequentiallyConsistent {
@@ -89,7 +91,8 @@ func (f *frame) touch(i *inst) {
 	if i.op == op.Store {
 		address = i.args[1]
 	}
-	p, space := f.get(address)[0], address.scalar().space
+	p := f.get(address)[0]
+	space := address.scalar().space
 	if i.op != op.Load && isReadOnlyBuffer(space) {
 		f.stop(Undefined, "it writes to a read-only buffer")
 	}
@@ -101,7 +104,8 @@ func (f *frame) touch(i *inst) {
 		f.store(Typed{f.get(i.args[0]), i.args[0].shape}, p, space, a)
 	case op.CmpXchg:
 		f.load(out[:1], i.args[1].shape, p, space, a)
-		if out[1] = number(arith.Bool(f.decide(out[0]).Eq(f.decide(f.get(i.args[1])[0])))); !out[1].Bits.IsZero() {
+		out[1] = number(arith.Bool(f.decide(out[0]).Eq(f.decide(f.get(i.args[1])[0]))))
+		if !out[1].Bits.IsZero() {
 			f.store(Typed{f.get(i.args[2]), i.args[2].shape}, p, space, a)
 		}
 	default:

@@ -57,7 +57,8 @@ func builtinNamed(f *ir.Func) builtin {
 }
 
 func (f *frame) lanewise(i *inst) {
-	row, out := i.call.row, f.get(i.out)
+	row := i.call.row
+	out := f.get(i.out)
 	fn := function{eval: row.Eval, out: i.out.scalar().Kind, flags: f.floatFlags(i), movesBits: row == known.FAbs || row == known.CopySign}
 	if len(i.args) > 0 {
 		fn.in = i.args[0].scalar().Kind
@@ -70,7 +71,8 @@ func (f *frame) lanewise(i *inst) {
 	case known.Abs, known.Ctlz, known.Cttz:
 		fn.fallible = !f.get(i.args[1])[0].Bits.IsZero()
 	}
-	lanes, operands := len(out), make(Value, len(i.args))
+	lanes := len(out)
+	operands := make(Value, len(i.args))
 	if row.Second != nil {
 		lanes /= 2
 	}
@@ -78,7 +80,8 @@ func (f *frame) lanewise(i *inst) {
 		for k, arg := range i.args {
 			operands[k] = f.lane(arg, n%lanes)
 		}
-		if fn.out = i.out.leaves[n].Kind; n >= lanes {
+		fn.out = i.out.leaves[n].Kind
+		if n >= lanes {
 			fn.eval = row.Second
 		}
 		out[n] = f.apply(fn, operands...)
@@ -139,7 +142,8 @@ func (f *frame) lifetime(i *inst) {
 			f.stop(Undefined, "it writes to %s before its lifetime", o.name)
 		}
 		o.forget(0)
-		o.marked, o.dead = true, i.call.row == known.LifetimeEnd
+		o.marked = true
+		o.dead = i.call.row == known.LifetimeEnd
 		f.charge(int64(len(o.cells) / bytesPerStep))
 	}
 }
@@ -164,14 +168,17 @@ func (f *frame) mad24(i *inst) {
 func (f *frame) maskPointer(i *inst) {
 	for n, p := range f.get(i.args[0]) {
 		mask := f.lane(i.args[1], n)
-		p.Bits, p.Poison = p.Bits.And(mask.Bits.Not().ZExt(p.Bits.Width()).Not()), p.Poison || mask.Poison
+		p.Bits = p.Bits.And(mask.Bits.Not().ZExt(p.Bits.Width()).Not())
+		p.Poison = p.Poison || mask.Poison
 		f.get(i.out)[n] = p
 	}
 }
 
 // narrow is to_local and its like: a cast that gives null for a pointer into other memory.
 func (f *frame) narrow(i *inst, memory target.Memory) {
-	p, from, to := f.get(i.args[0])[0], i.args[0].scalar(), i.out.scalar()
+	p := f.get(i.args[0])[0]
+	from := i.args[0].scalar()
+	to := i.out.scalar()
 	if o, _ := f.locate(p, from.space); p.isPlain() && o.memory != memory {
 		p = number(arith.Uint(from.Width, 0))
 	}

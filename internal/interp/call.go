@@ -42,7 +42,8 @@ func (c *compiler) call(site irx.Site) *call {
 		k.symbol, k.name = "asm", "asm "+strconv.Quote(asm.Asm)
 	} else if callee := site.Direct(); callee != nil {
 		k.symbol, k.name = callee.Ident(), plainName(callee)
-		if c.f.Callees = append(c.f.Callees, k.symbol); len(callee.Blocks) == 0 {
+		c.f.Callees = append(c.f.Callees, k.symbol)
+		if len(callee.Blocks) == 0 {
 			c.describeDeclaration(k, callee)
 		}
 	}
@@ -57,7 +58,8 @@ func (c *compiler) describeDeclaration(k *call, callee *ir.Func) {
 		addAttrs(&k.params[n], p.Attrs, c.target)
 	}
 	if row := known.Of(callee); row != nil {
-		if k.effects, k.name = row.Effects, row.Name; row.Fits(callee.Sig) {
+		k.effects, k.name = row.Effects, row.Name
+		if row.Fits(callee.Sig) {
 			k.row, k.builtin = row, builtinFor(row)
 			c.f.crossesLanes = c.f.crossesLanes || laneSources[row] != nil || row == known.WaveBallot
 		}
@@ -78,7 +80,8 @@ func plainName(f *ir.Func) string {
 }
 
 func (f *frame) callSite(i *inst) {
-	k, out := i.call, f.get(i.out)
+	k := i.call
+	out := f.get(i.out)
 	if k.builtin != nil {
 		k.builtin(f, i)
 		f.enforce(&k.result, out, i.out.shape)
@@ -121,10 +124,12 @@ func (f *frame) pointedTo(p Scalar, i *inst) *Func {
 // external stands in for a function without a body. One with no effects gives
 // a value that depends on its arguments; any other is an event.
 func (t *thread) external(k *call, args []Typed, result Typed) {
-	key, taint := mixText(t.Seed, k.name), Scalar{}
+	key := mixText(t.Seed, k.name)
+	taint := Scalar{}
 	if k.noReturn || k.effects.Any(known.Writes) {
 		t.emit("the call of "+k.name, args, k.params, k.effects)
-		if key = mix(key, uint64(len(t.Events))); k.noReturn {
+		key = mix(key, uint64(len(t.Events)))
+		if k.noReturn {
 			t.stop(Stalled, "")
 		}
 	} else {
@@ -135,7 +140,8 @@ func (t *thread) external(k *call, args []Typed, result Typed) {
 	}
 	for n, l := range result.shape.leaves {
 		x := &result.Value[n]
-		if *x = t.makeUp(l, mix(key, uint64(n))); !k.result.inRange(x.Bits) {
+		*x = t.makeUp(l, mix(key, uint64(n)))
+		if !k.result.inRange(x.Bits) {
 			x.Bits = k.result.ranges[0]
 		}
 		x.Poison, x.Rough = taint.Poison, taint.Rough
@@ -148,12 +154,14 @@ func (t *thread) digest(key uint64, args []Typed, reads bool) (_ uint64, taint S
 	const sampled = 8
 	add := func(x Scalar, l leaf) {
 		if l.IsFloat() && l.Format.IsNaN(x.Bits) && x.Undef&^payload(l.Format) == 0 {
-			x.Bits, x.Undef = l.Format.NaN(), 0
+			x.Bits = l.Format.NaN()
+			x.Undef = 0
 		}
 		if !x.Origin.onStack() {
 			key = mix(key, x.Bits.Uint64())
 		}
-		taint.Poison, taint.Rough = taint.Poison || x.Poison, taint.Rough || x.Rough || x.Undef != 0
+		taint.Poison = taint.Poison || x.Poison
+		taint.Rough = taint.Rough || x.Rough || x.Undef != 0
 	}
 	for _, arg := range args {
 		for n, x := range arg.Value {
@@ -163,7 +171,8 @@ func (t *thread) digest(key uint64, args []Typed, reads bool) (_ uint64, taint S
 				continue
 			}
 			o, offset := t.locate(x, l.space)
-			if key = mix(key, uint64(offset)); !o.id.onStack() {
+			key = mix(key, uint64(offset))
+			if !o.id.onStack() {
 				key = mix(key, o.key)
 			}
 			if reads && !o.dead && (o.size == unbounded || 0 <= offset && offset <= o.size-sampled) {

@@ -87,7 +87,9 @@ func (t *thread) decode(out Value, s *shape, cells []cell) {
 			var bits, undef uint64
 			var flags cellFlags
 			for k, c := range part {
-				bits, undef, flags = bits|uint64(c.bits)<<(8*k), undef|uint64(c.undef)<<(8*k), flags|c.flags
+				bits = bits | uint64(c.bits)<<(8*k)
+				undef = undef | uint64(c.undef)<<(8*k)
+				flags = flags | c.flags
 			}
 			out[n] = Scalar{arith.Uint(l.Width, bits), undef & ones(l.Width), common(part[0].origin, part[len(part)-1].origin), flags&poisoned != 0, flags&rough != 0}
 		}

@@ -79,12 +79,15 @@ func compile(raw *ir.Func, t *target.Target) *Func {
 	for n, b := range raw.Blocks {
 		c.blocks[b] = n
 	}
-	f.blocks, f.Prints = make([]block, len(raw.Blocks)), make([][]uint64, len(raw.Blocks))
+	f.blocks = make([]block, len(raw.Blocks))
+	f.Prints = make([][]uint64, len(raw.Blocks))
 	for n, b := range raw.Blocks {
-		insts, phis := make([]inst, 0, len(b.Insts)+1), 0
+		insts := make([]inst, 0, len(b.Insts)+1)
+		phis := 0
 		for source := range irx.Insts(b) {
 			if !irx.IsDebug(source) {
-				insts, f.Prints[n] = append(insts, c.inst(source)), append(f.Prints[n], c.fingerprint())
+				insts = append(insts, c.inst(source))
+				f.Prints[n] = append(f.Prints[n], c.fingerprint())
 				if insts[phis].op == op.Phi {
 					phis++
 				}
@@ -116,7 +119,8 @@ func (c *compiler) inst(raw irx.Inst) inst {
 	operands := v.Operands
 	if site, ok := irx.SiteOf(raw); ok {
 		operands = operands[:len(*site.Args)]
-		if i.call = c.call(site); i.call.symbol == "" {
+		i.call = c.call(site)
+		if i.call.symbol == "" {
 			operands = append(slices.Clip(operands), site.Callee)
 		}
 	}

@@ -10,7 +10,9 @@ import (
 
 // compute returns one lane of an instruction whose lanes are independent.
 func (f *frame) compute(i *inst, lane int) Scalar {
-	x, from, to := f.lane(i.args[0], lane), i.args[0].scalar(), i.out.leaves[lane]
+	x := f.lane(i.args[0], lane)
+	from := i.args[0].scalar()
+	to := i.out.leaves[lane]
 	switch {
 	case i.op.IsIntBinary():
 		return f.integerBinary(i, x, f.lane(i.args[1], lane))
@@ -61,7 +63,8 @@ func (t *thread) integerBinary(i *inst, x, y Scalar) Scalar {
 		t.stop(Undefined, "it divides by zero, undef or poison")
 	}
 	bits, outcome := arith.Binary(i.op, i.flags, x.Bits, y.Bits)
-	result, width := Scalar{Bits: bits, Poison: x.Poison || y.Poison, Rough: x.Rough || y.Rough}, bits.Width()
+	result := Scalar{Bits: bits, Poison: x.Poison || y.Poison, Rough: x.Rough || y.Rough}
+	width := bits.Width()
 	switch exact := width <= 64 && i.flags == 0; {
 	case x.Undef|y.Undef == 0 && outcome == arith.Defined:
 	case exact && i.op == op.And:
@@ -84,7 +87,8 @@ func (t *thread) integerBinary(i *inst, x, y Scalar) Scalar {
 }
 
 func (t *thread) floatBinary(i *inst, x, y Scalar) Scalar {
-	kind, flags := i.out.scalar().Kind, t.floatFlags(i)
+	kind := i.out.scalar().Kind
+	flags := t.floatFlags(i)
 	if i.op != op.FDiv {
 		flags &^= op.ARcp
 	} else if flags&(op.Reassoc|op.AFn) == 0 {
@@ -119,18 +123,21 @@ func (t *thread) choose(condition, x, y Scalar) Scalar {
 	}
 	if condition.Undef != 0 {
 		x.Poison = x.Poison || y.Poison
-		if x.Undef |= y.Undef; !x.Bits.Eq(y.Bits) {
+		x.Undef |= y.Undef
+		if !x.Bits.Eq(y.Bits) {
 			x.Undef = ones(x.Bits.Width())
 		}
 	}
-	x.Poison, x.Rough = x.Poison || condition.Poison, x.Rough || condition.Rough
+	x.Poison = x.Poison || condition.Poison
+	x.Rough = x.Rough || condition.Rough
 	return x
 }
 
 func (t *thread) convert(i *inst, x Scalar, from, to arith.Kind) Scalar {
 	if !from.IsFloat() && !to.IsFloat() && (x.Undef == 0 || i.flags == 0 && max(from.Width, to.Width) <= 64) {
 		bits, outcome := arith.Cast(i.op, i.flags, x.Bits, from, to)
-		if x.Bits, x.Origin = bits, 0; x.Undef != 0 {
+		x.Bits, x.Origin = bits, 0
+		if x.Undef != 0 {
 			mask, _ := arith.Cast(i.op, 0, arith.Uint(from.Width, x.Undef), from, to)
 			x.Undef = mask.Uint64()
 		}

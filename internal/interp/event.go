@@ -54,8 +54,10 @@ func (t *thread) emit(name string, args []Typed, promised []promises, effects kn
 	var seen, overwritten []*object
 	if effects.Any(known.ReadsOther | known.WritesOther) {
 		seen = slices.DeleteFunc(slices.Clone(t.shared), func(o *object) bool { return o == nil || !o.isPublic() })
-		if t.charge(int64(len(seen) / bytesPerStep)); effects.Any(known.WritesOther) && t.Meddlesome {
-			overwritten, t.epoch = slices.Clone(seen), key
+		t.charge(int64(len(seen) / bytesPerStep))
+		if effects.Any(known.WritesOther) && t.Meddlesome {
+			overwritten = slices.Clone(seen)
+			t.epoch = key
 		}
 	}
 	event.Changes = t.observe(seen)

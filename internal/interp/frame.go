@@ -38,15 +38,19 @@ func (f *frame) typed(operands []operand) []Typed {
 // invoke runs a function with a body.
 func (t *thread) invoke(fn *Func, args []Typed, result Value) {
 	const maxDepth = 200
-	if t.depth++; t.depth > maxDepth {
+	t.depth++
+	if t.depth > maxDepth {
 		t.stop(OutOfSteps, "the limit on recursion")
 	}
-	used, live, lax := len(t.registers), len(t.live), t.lax
+	used := len(t.registers)
+	live := len(t.live)
+	lax := t.lax
 	t.charge(int64(fn.registers / bytesPerStep))
 	if cap(t.registers)-used < fn.registers { // callers keep the old array
 		t.registers = make(Value, used, 2*used+fn.registers)
 	}
-	t.registers, t.lax = t.registers[:used+fn.registers], fn.lax || t.Relaxed
+	t.registers = t.registers[:used+fn.registers]
+	t.lax = fn.lax || t.Relaxed
 	f := frame{t, fn, t.registers[used:]}
 	for n := range fn.params {
 		f.receive(&fn.params[n], args[n], args)
@@ -57,14 +61,20 @@ func (t *thread) invoke(fn *Func, args []Typed, result Value) {
 	copy(result, f.run())
 	t.enforce(&fn.result, result, fn.returns)
 	for _, o := range t.live[live:] {
-		o.dead, o.cells, o.pages = true, nil, nil
+		o.dead = true
+		o.cells = nil
+		o.pages = nil
 	}
-	t.depth, t.registers, t.live, t.lax = t.depth-1, t.registers[:used], t.live[:live], lax
+	t.depth = t.depth - 1
+	t.registers = t.registers[:used]
+	t.live = t.live[:live]
+	t.lax = lax
 }
 
 func (f *frame) receive(p *param, arg Typed, all []Typed) {
 	v := f.get(p.operand)
-	if copy(v, arg.Value); f.depth == 1 && len(v) == 1 && p.scalar().space != arg.shape.scalar().space {
+	copy(v, arg.Value)
+	if f.depth == 1 && len(v) == 1 && p.scalar().space != arg.shape.scalar().space {
 		v[0] = f.castSpace(v[0], arg.shape.scalar(), p.scalar())
 	}
 	if p.byVal > 0 {
@@ -104,13 +114,15 @@ func (f *frame) run() Value {
 			f.step(&b.insts[n])
 		}
 		last := &b.insts[len(b.insts)-1]
-		if f.current, f.inside = last, f.fn; last.op == op.Ret {
+		f.current, f.inside = last, f.fn
+		if last.op == op.Ret {
 			if len(last.args) == 0 {
 				return nil
 			}
 			return f.get(last.args[0])
 		}
-		previous, current = current, last.targets[f.branch(last)]
+		previous = current
+		current = last.targets[f.branch(last)]
 	}
 }
 
@@ -188,7 +200,8 @@ func (f *frame) alloca(i *inst) *object {
 	count := int64(1)
 	if len(i.args) > 0 {
 		n := f.decide(f.get(i.args[0])[0])
-		if count = int64(n.Uint64()); !n.Below(maxCount) {
+		count = int64(n.Uint64())
+		if !n.Below(maxCount) {
 			f.stop(OutOfSteps, "the limit on the size of an alloca")
 		}
 	}

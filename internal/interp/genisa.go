@@ -127,7 +127,8 @@ func (f *frame) loadRaw(i *inst) {
 		f.emit("the volatile "+i.call.name, f.typed(i.args[:2]), nil, known.Pure)
 	}
 	// The offset of each lane is computed in 32 bits, and so may wrap.
-	offset, stride := f.decide(f.get(i.args[1])[0]).Int64(), i.out.scalar().bytes()
+	offset := f.decide(f.get(i.args[1])[0]).Int64()
+	stride := i.out.scalar().bytes()
 	head := (math.MaxInt32-offset)/stride*stride + stride
 	if head >= i.out.size {
 		f.readAt(i, i.args[0], offset)
@@ -152,7 +153,8 @@ var atomicNames = map[uint64]string{0: "add", 1: "sub", 13: "umax", 14: "umin"}
 
 func (f *frame) atomicAt(i *inst, offset int64) {
 	code := f.decide(f.get(i.args[len(i.args)-1])[0])
-	operation, out := atomicNames[code.Uint64()], f.get(i.out)
+	operation := atomicNames[code.Uint64()]
+	out := f.get(i.out)
 	if operation == "" {
 		f.external(i.call, f.typed(i.args), Typed{out, i.out.shape})
 		return
@@ -166,9 +168,11 @@ func (f *frame) atomicAt(i *inst, offset int64) {
 
 // sample treats a sample with a bias of zero as one with none.
 func (f *frame) sample(i *inst) {
-	k, args := *i.call, f.typed(i.args)
+	k := *i.call
+	args := f.typed(i.args)
 	if bias := args[0]; k.row == known.SampleBPtr && bias.Value[0].Bits.And(arith.MaxSigned(bias.shape.scalar().Width)).IsZero() {
-		k.name, args = known.SamplePtr.Name, args[1:]
+		k.name = known.SamplePtr.Name
+		args = args[1:]
 	}
 	f.external(&k, args, Typed{f.get(i.out), i.out.shape})
 }

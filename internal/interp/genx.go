@@ -47,12 +47,15 @@ type window func(position int64) int64
 // region reads the vertical stride, width, stride and start of a region of a vector.
 func (f *frame) region(vector operand, args []operand) window {
 	return func(n int64) int64 {
-		vstride, width, stride := f.get(args[0])[0], f.get(args[1])[0], f.get(args[2])[0]
+		vstride := f.get(args[0])[0]
+		width := f.get(args[1])[0]
+		stride := f.get(args[2])[0]
 		if !vstride.isPlain() || !width.isPlain() || !stride.isPlain() || width.Bits.Int64() < 1 || len(vector.leaves) == 0 {
 			return -1
 		}
 		row, column := n/width.Bits.Int64(), n%width.Bits.Int64()
-		start, size := f.lane(args[3], int(row)), vector.scalar().bytes()
+		start := f.lane(args[3], int(row))
+		size := vector.scalar().bytes()
 		if !start.isPlain() || start.Bits.Int64()%size != 0 {
 			return -1
 		}

@@ -86,7 +86,8 @@ func interesting(random *rand.Rand, width int) arith.Int {
 // TestArithmeticMatchesLLI holds the arithmetic that the interpreter shares with the constant folder against a processor's.
 func TestArithmeticMatchesLLI(t *testing.T) {
 	const casesEach = 24
-	random, list := rand.New(rand.NewPCG(1, 2)), operations()
+	random := rand.New(rand.NewPCG(1, 2))
+	list := operations()
 	var module strings.Builder
 	var calls []string
 	for n, o := range list {
@@ -100,7 +101,9 @@ func TestArithmeticMatchesLLI(t *testing.T) {
 		}
 		fmt.Fprintf(&module, "%%bits = bitcast %s %%r to i%d\nret i%[2]d %%bits\n}\n", o.out, out)
 		for range casesEach {
-			x, y, z := interesting(random, in), interesting(random, in), interesting(random, in)
+			x := interesting(random, in)
+			y := interesting(random, in)
+			z := interesting(random, in)
 			calls = append(calls, fmt.Sprintf("call i%d @op%d(i%d %d, i%[3]d %[5]d, i%[3]d %[6]d)", out, n, in, x.Signed(), y.Signed(), z.Signed()))
 		}
 	}
@@ -122,7 +125,8 @@ func TestArithmeticMatchesLLI(t *testing.T) {
 		if trace.End != Returned || trace.Events[0].Args[0].Value[0].Poison {
 			continue
 		}
-		expected, described = append(expected, trace.Events[0].Args[0].Value[0]), append(described, list[n/casesEach].text+" in "+call)
+		expected = append(expected, trace.Events[0].Args[0].Value[0])
+		described = append(described, list[n/casesEach].text+" in "+call)
 		fmt.Fprintf(&module, `%%r%d = %s
 %%w%[1]d = zext %[3]s %%r%[1]d to i256
 %%s%[1]d = lshr i256 %%w%[1]d, 64

@@ -47,9 +47,11 @@ func (t *thread) reach(p Scalar, space types.AddrSpace, size, align int64) span 
 	case !t.isReference && !t.Relaxed:
 		t.stop(Undefined, "it touches %d bytes at %s, which need not exist", size, place())
 	case o.low == o.high:
-		o.low, o.high = offset, offset+size
+		o.low = offset
+		o.high = offset + size
 	default:
-		o.low, o.high = min(o.low, offset), max(o.high, offset+size)
+		o.low = min(o.low, offset)
+		o.high = max(o.high, offset+size)
 	}
 	t.charge(size / bytesPerStep)
 	return span{o, offset, size}
@@ -72,10 +74,12 @@ func (t *thread) pieces(s span, yield func(at int64, cells []cell)) {
 func (t *thread) page(o *object, number int64) *page {
 	p := o.pages[number]
 	if p == nil {
-		if p = new(page); o.pages == nil {
+		p = new(page)
+		if o.pages == nil {
 			o.pages = map[int64]*page{}
 		}
-		if o.pages[number] = p; o.initializer != nil {
+		o.pages[number] = p
+		if o.initializer != nil {
 			for n := range p {
 				p[n].flags = present
 			}
@@ -109,12 +113,15 @@ func (t *thread) read(s span, want *shape, a *access) []cell {
 
 // absent returns byte n of a span, which this run has not seen yet.
 func (t *thread) absent(s span, n int64, want *shape) cell {
-	r, epoch, offset := s.region, s.epoch, s.offset+n
+	r := s.region
+	epoch := s.epoch
+	offset := s.offset + n
 	if s.id.onStack() {
 		if epoch == 0 {
 			return cellOf(t.undef(8), 0)
 		}
-		r, epoch = t.region(epoch, "a local variable after a call", target.Private), 0
+		r = t.region(epoch, "a local variable after a call", target.Private)
+		epoch = 0
 	}
 	initial := func(offset int64) *cell {
 		return &r.initialPage(pageKey{epoch, offset &^ (pageSize - 1) / pageSize})[offset&(pageSize-1)]
@@ -128,7 +135,8 @@ func (t *thread) absent(s span, n int64, want *shape) cell {
 				l.offset += s.offset
 			}
 		}
-		value, cells := t.makeUp(l, mix(mix(r.key, epoch), uint64(l.offset))), make([]cell, l.bytes())
+		value := t.makeUp(l, mix(mix(r.key, epoch), uint64(l.offset)))
+		cells := make([]cell, l.bytes())
 		t.encodeLeaf(cells, value)
 		for k, c := range cells {
 			if slot := initial(l.offset + int64(k)); slot.flags&present == 0 {
@@ -149,7 +157,8 @@ func (t *thread) write(s span, source []cell, a *access) {
 	t.pieces(s, func(at int64, cells []cell) {
 		t.note(s.object, cells, a, true)
 		for n := range cells {
-			c, fresh := &cells[n], source[at+int64(n)]
+			c := &cells[n]
+			fresh := source[at+int64(n)]
 			if c.flags&journaled == 0 && !s.id.onStack() {
 				s.journal = append(s.journal, Change{Place: Place{s.id, s.offset + at + int64(n)}, was: *c})
 			}
@@ -201,7 +210,8 @@ func (t *thread) strays(p Scalar, space types.AddrSpace, size int64) bool {
 func (t *thread) store(v Typed, p Scalar, space types.AddrSpace, a *access) {
 	s := t.reach(p, space, v.shape.size, a.align)
 	cells := slices.Grow(t.buffer[:0], int(s.size))[:s.size]
-	if t.buffer = nil; len(v.Value) > 1 {
+	t.buffer = nil
+	if len(v.Value) > 1 {
 		for n := range cells {
 			cells[n] = cellOf(t.undef(8), 0) // padding
 		}

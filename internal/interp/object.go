@@ -60,14 +60,16 @@ func (w *World) region(key uint64, name string, memory target.Memory) *region {
 	r := w.byKey[key]
 	if r == nil {
 		r = &region{id: ObjectID(len(w.regions)), key: mix(key, w.Seed), name: name, memory: memory, size: unbounded, align: 1}
-		w.regions, w.byKey[key] = append(w.regions, r), r
+		w.regions = append(w.regions, r)
+		w.byKey[key] = r
 	}
 	return r
 }
 
 // absolute returns the object that an address in a space falls in when it is based on no other.
 func (w *World) absolute(space types.AddrSpace) *region {
-	memory, key := w.concrete(space), uint64(space)<<8
+	memory := w.concrete(space)
+	key := uint64(space) << 8
 	if memory == target.Constant {
 		memory = target.Global
 	}
@@ -89,7 +91,9 @@ func (w *World) absolute(space types.AddrSpace) *region {
 func (w *World) immediateBuffer(name string) *region {
 	r := w.region(mixText(0, name), name, target.Unknown)
 	if data := w.target.IGC.ICB; r.size == unbounded {
-		r.size, r.align, r.readOnly = int64(len(data)), pageSize, true
+		r.size = int64(len(data))
+		r.align = pageSize
+		r.readOnly = true
 		for n, b := range data {
 			r.initialPage(pageKey{number: int64(n / pageSize)})[n%pageSize] = cell{bits: b, flags: present}
 		}
@@ -131,7 +135,8 @@ func (t *thread) object(id ObjectID) *object {
 		t.shared = append(t.shared, nil)
 	}
 	if t.shared[id] == nil {
-		if t.shared[id] = (&object{region: t.regions[id]}); t.regions[id].isPublic() && t.regions[id].isMutable() {
+		t.shared[id] = (&object{region: t.regions[id]})
+		if t.regions[id].isPublic() && t.regions[id].isMutable() {
 			t.shared[id].epoch = t.epoch
 		}
 	}
@@ -140,7 +145,8 @@ func (t *thread) object(id ObjectID) *object {
 
 // symbol returns the object of a variable or function.
 func (t *thread) symbol(name string, space types.AddrSpace) *object {
-	r, g := t.region(mixText(1, name), name, t.concrete(space)), t.program.globals[name]
+	r := t.region(mixText(1, name), name, t.concrete(space))
+	g := t.program.globals[name]
 	if g == nil {
 		return t.object(r.id)
 	}
@@ -166,7 +172,8 @@ func (t *thread) allocate(name string, size, align int64, space types.AddrSpace)
 		t.charge(size / bytesPerStep)
 		o.cells = make([]cell, size)
 	}
-	t.stack, t.live = append(t.stack, o), append(t.live, o)
+	t.stack = append(t.stack, o)
+	t.live = append(t.live, o)
 	return o
 }
 
@@ -177,7 +184,9 @@ func (o *object) isWritten() bool {
 // forget drops the contents, which become those of an epoch: made up, or for 0 on the stack undef.
 func (o *object) forget(epoch uint64) {
 	clear(o.cells)
-	o.pages, o.initializer, o.epoch = nil, nil, epoch
+	o.pages = nil
+	o.initializer = nil
+	o.epoch = epoch
 }
 
 // Place is a byte of memory.

@@ -183,7 +183,8 @@ func (c *compiler) gepSteps(t types.Type, indices []operand) (steps []gepStep) {
 		}
 		if structure, ok := t.(*types.StructType); ok && n > 0 {
 			field := int(index.literal[0].Bits.Uint64())
-			steps, t = append(steps, gepStep{c.layout.FieldOffset(structure, field), true}), structure.Fields[field]
+			steps = append(steps, gepStep{c.layout.FieldOffset(structure, field), true})
+			t = structure.Fields[field]
 			continue
 		}
 		if n > 0 {
@@ -195,18 +196,24 @@ func (c *compiler) gepSteps(t types.Type, indices []operand) (steps []gepStep) {
 }
 
 func (f *frame) gep(i *inst, lane int) Scalar {
-	p, space := f.lane(i.args[0], lane), i.out.scalar().space
+	p := f.lane(i.args[0], lane)
+	space := i.out.scalar().space
 	width := f.target.IndexBits(space)
 	var wraps op.Flags
 	if i.flags&(op.InBounds|op.NUSW) != 0 {
 		wraps = op.NSW
 	}
 	wraps |= i.flags & op.NUW
-	total, broken, open := arith.Uint(width, 0), false, p.Undef != 0
+	total := arith.Uint(width, 0)
+	broken := false
+	open := p.Undef != 0
 	for n, step := range i.steps {
 		index := f.lane(i.args[n+1], lane)
-		p.Poison, p.Rough, open = p.Poison || index.Poison, p.Rough || index.Rough, open || index.Undef != 0
-		offset, scaled := arith.Sint(width, step.size), arith.Defined
+		p.Poison = p.Poison || index.Poison
+		p.Rough = p.Rough || index.Rough
+		open = open || index.Undef != 0
+		offset := arith.Sint(width, step.size)
+		scaled := arith.Defined
 		if !step.field {
 			offset, scaled = scale(index.Bits, offset, wraps)
 		}

@@ -91,7 +91,8 @@ func (p *Program) Update(m *ir.Module, changed []*ir.Func, jobs int) *Program {
 	bodies := slices.DeleteFunc(slices.Clone(m.Funcs), func(f *ir.Func) bool { return len(f.Blocks) == 0 })
 	next.Funcs = make([]*Func, len(bodies))
 	parallel.For(jobs, len(bodies), func(_, i int) {
-		if next.Funcs[i] = reusable[bodies[i].Ident()]; next.Funcs[i] == nil || next.Funcs[i].raw != bodies[i] {
+		next.Funcs[i] = reusable[bodies[i].Ident()]
+		if next.Funcs[i] == nil || next.Funcs[i].raw != bodies[i] {
 			next.Funcs[i] = compile(bodies[i], p.target)
 		}
 	})

@@ -37,10 +37,12 @@ func addAttrs[A fmt.Stringer](p *promises, attrs []A, t *target.Target) {
 		case "align":
 			p.align = int64(a.Number())
 		case "dereferenceable":
-			p.dereferenceable, p.noUndef = int64(a.Number()), true
+			p.dereferenceable = int64(a.Number())
+			p.noUndef = true
 		case "byval", "sret", "byref":
 			if a.Type != nil && t.IsSized(a.Type) {
-				if p.dereferenceable = t.AllocSize(a.Type); a.Name == "byval" {
+				p.dereferenceable = t.AllocSize(a.Type)
+				if a.Name == "byval" {
 					p.byVal, p.align = p.dereferenceable, max(p.align, t.Align(a.Type))
 				}
 			}

@@ -121,7 +121,8 @@ func (t *thread) stop(end End, format string, args ...any) {
 func (t *thread) excuse(why string) { t.Excuse = cmp.Or(t.Excuse, why) }
 
 func (t *thread) charge(steps int64) {
-	if t.Steps += steps; t.Steps > t.limit {
+	t.Steps += steps
+	if t.Steps > t.limit {
 		t.stop(OutOfSteps, "the step limit")
 	}
 }

@@ -67,13 +67,18 @@ func (t *thread) decide(s Scalar) arith.Int {
 func (t *thread) apply(fn function, operands ...Scalar) Scalar {
 	const maxOpenBits = 4
 	var result Scalar
-	args, open, count := t.lanes[:0], t.open[:0], 0
+	args := t.lanes[:0]
+	open := t.open[:0]
+	count := 0
 	for _, x := range operands {
 		if fn.in.IsFloat() && x.Bits.Width() == fn.in.Width {
 			x.Undef = t.openFloatBits(fn, x)
 		}
-		args, open, count = append(args, x.Bits), append(open, x.Undef), count+bits.OnesCount64(x.Undef)
-		result.Poison, result.Rough = result.Poison || x.Poison, result.Rough || x.Rough
+		args = append(args, x.Bits)
+		open = append(open, x.Undef)
+		count = count + bits.OnesCount64(x.Undef)
+		result.Poison = result.Poison || x.Poison
+		result.Rough = result.Rough || x.Rough
 	}
 	t.lanes, t.open = args, open
 	if result.Poison || count > maxOpenBits {
@@ -92,7 +97,8 @@ func (t *thread) apply(fn function, operands ...Scalar) Scalar {
 		if choice == 0 {
 			result.Bits = value
 		}
-		if result.Undef |= result.Bits.Xor(value).Uint64(); outcome == arith.Poison {
+		result.Undef |= result.Bits.Xor(value).Uint64()
+		if outcome == arith.Poison {
 			result = t.spoil(result)
 		}
 	}
@@ -106,7 +112,8 @@ func (t *thread) apply(fn function, operands ...Scalar) Scalar {
 func deposit(x arith.Int, mask, source uint64) (arith.Int, uint64) {
 	for ; mask != 0; mask, source = mask&(mask-1), source>>1 {
 		bit := arith.Uint(x.Width(), mask&-mask)
-		if x = x.Or(bit); source&1 == 0 {
+		x = x.Or(bit)
+		if source&1 == 0 {
 			x = x.Xor(bit)
 		}
 	}

@@ -48,7 +48,8 @@ func (c shapes) of(t types.Type) *shape {
 	s := c.byType[t]
 	if s == nil {
 		s = &shape{typ: t, packed: irx.Lanes(t) > 0 && irx.ScalarBits(t)%8 != 0}
-		if c.flatten(s, t, 0); c.layout.IsSized(t) {
+		c.flatten(s, t, 0)
+		if c.layout.IsSized(t) {
 			s.size = c.layout.StoreSize(t)
 		}
 		if n := len(s.leaves); n > 0 && !s.packed {
@@ -70,7 +71,8 @@ func (c shapes) flatten(s *shape, t types.Type, offset int64) {
 	case *types.IntType, *types.FloatType:
 		kind, _ := irx.KindOf(t)
 		kind.Width = irx.ScalarBits(t)
-		s.leaves, s.unsupported = append(s.leaves, leaf{Kind: kind, offset: offset}), s.unsupported || kind.Width > maxLeaves
+		s.leaves = append(s.leaves, leaf{Kind: kind, offset: offset})
+		s.unsupported = s.unsupported || kind.Width > maxLeaves
 	case *types.PointerType:
 		s.leaves = append(s.leaves, leaf{arith.Kind{Width: c.layout.PointerBits(t.AddrSpace)}, offset, true, t.AddrSpace})
 	case *irx.TargetType: // a handle, such as an image

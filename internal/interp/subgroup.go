@@ -84,12 +84,15 @@ func subgroupBuiltin(row *known.Func) builtin {
 }
 
 func (f *frame) shuffle(i *inst) {
-	values, out, row := f.gather(i), f.get(i.out), i.call.row
+	values := f.gather(i)
+	out := f.get(i.out)
+	row := i.call.row
 	var args []uint64
 	settled := true
 	for _, arg := range i.args[1:min(len(i.args), 3)] {
 		x := f.get(arg)[0]
-		args, settled = append(args, x.Bits.Uint64()), settled && x.isPlain()
+		args = append(args, x.Bits.Uint64())
+		settled = settled && x.isPlain()
 	}
 	source := laneSources[row](uint64(f.laneID()), args)
 	if !settled || source >= uint64(len(values)) || values[source] == nil {
@@ -98,7 +101,8 @@ func (f *frame) shuffle(i *inst) {
 		}
 		return
 	}
-	if copy(out, values[source]); len(i.args) > 1 {
+	copy(out, values[source])
+	if len(i.args) > 1 {
 		return
 	}
 	// A gradient is the difference from the neighbour on the other side of the quad.
@@ -124,8 +128,10 @@ func (f *frame) ballot(i *inst) {
 
 // blockRead gives each lane its column of a block whose rows are as long as the subgroup.
 func (f *frame) blockRead(i *inst) {
-	l, out := i.out.scalar(), f.get(i.out)
-	element, size := &shape{leaves: []leaf{l}, size: l.bytes()}, int64(f.subgroupSize)
+	l := i.out.scalar()
+	out := f.get(i.out)
+	element := &shape{leaves: []leaf{l}, size: l.bytes()}
+	size := int64(f.subgroupSize)
 	block := f.reach(f.get(i.args[0])[0], i.args[0].scalar().space, size*int64(len(out))*l.bytes(), 1)
 	for n := range out {
 		at := block.offset + (int64(n)*size+int64(f.laneID()))*l.bytes()

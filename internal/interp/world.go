@@ -79,7 +79,8 @@ func (w *World) arguments(f *Func, lane int) []Typed {
 				continue
 			}
 			key = mix(key, uint64(lane))
-			if v[k] = number(w.Inputs.Number(l.Kind, key)); !p.inRange(v[k].Bits) {
+			v[k] = number(w.Inputs.Number(l.Kind, key))
+			if !p.inRange(v[k].Bits) {
 				v[k].Bits = p.ranges[0]
 			}
 			if w.Unsettled && !w.Relaxed && !p.noUndef && !f.Kernel {

@@ -48,7 +48,8 @@ func (g Graph) function(random *rand.Rand) string {
 	text.WriteString("define i32 @f(i32 noundef %in0) {\n")
 	hashes := make([]string, len(g))
 	for b, succs := range g {
-		if hashes[b] = fmt.Sprintf("%%out%d", b); len(succs) == 1 && random.IntN(2) == 0 {
+		hashes[b] = fmt.Sprintf("%%out%d", b)
+		if len(succs) == 1 && random.IntN(2) == 0 {
 			hashes[b] = fmt.Sprintf("%%in%d", b)
 		}
 	}

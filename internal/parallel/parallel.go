@@ -60,7 +60,8 @@ func LargestFirst(limit, n int, size func(i int) int, job func(worker, i int)) {
 		For(1, n, job)
 		return
 	}
-	sizes, total := make([]int, n), 0
+	sizes := make([]int, n)
+	total := 0
 	for i := range sizes {
 		sizes[i] = size(i)
 		total += sizes[i]
@@ -77,8 +78,11 @@ func LargestFirst(limit, n int, size func(i int) int, job func(worker, i int)) {
 	For(workers, len(large)+n, func(worker, i int) {
 		if i < len(large) {
 			job(worker, large[i])
-		} else if i -= len(large); sizes[i] <= threshold {
-			job(worker, i)
+		} else {
+			i -= len(large)
+			if sizes[i] <= threshold {
+				job(worker, i)
+			}
 		}
 	})
 }

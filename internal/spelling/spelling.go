@@ -9,7 +9,8 @@ import (
 // Suggest returns `; did you mean "name"?` for the closest name, or "" if none is close.
 func Suggest(typed string, names []string) string {
 	typed = strings.ToLower(typed)
-	best, least := "", 1+max(len(typed)/3, 1)
+	best := ""
+	least := 1 + max(len(typed)/3, 1)
 	for _, name := range names {
 		d := distance(typed, strings.ToLower(name))
 		if len(typed) > 3 && strings.Contains(strings.ToLower(name), typed) {

@@ -16,7 +16,8 @@ func Run(t testing.TB, input, program string, args ...string) string {
 	}
 	var messages strings.Builder
 	command := exec.CommandContext(t.Context(), program, args...)
-	command.Stdin, command.Stderr = strings.NewReader(input), &messages
+	command.Stdin = strings.NewReader(input)
+	command.Stderr = &messages
 	output, err := command.Output()
 	if err != nil {
 		t.Fatalf("%s: %v\n%s", program, err, messages.String())

@@ -18,7 +18,8 @@ func (s *inference) markAstray(f *edit.Func, unbounded []*edit.Inst) {
 	observe := func(user *edit.Inst) {
 		for n, operand := range user.Operands() {
 			if def, ok := operand.(*edit.Inst); ok && !observed[def.ID()] && s.derives(def) && !isAccessed(user.Use(n)) {
-				observed[def.ID()], work = true, append(work, def)
+				observed[def.ID()] = true
+				work = append(work, def)
 			}
 		}
 	}

@@ -34,7 +34,8 @@ func (s *inference) culprits(f *edit.Func) map[edit.Value]edit.Value {
 	var work []edit.Def
 	blame := func(v edit.Def, culprit edit.Value) {
 		if culprits[v] == nil && s.originOf(v)&anywhere != 0 {
-			culprits[v], work = culprit, append(work, v)
+			culprits[v] = culprit
+			work = append(work, v)
 		}
 	}
 	for _, p := range f.Params {

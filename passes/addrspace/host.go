@@ -52,7 +52,8 @@ func markHostPointers(c *pass.Context, f *edit.Func) {
 			})
 		}
 		if untouched[buffer] && c.Begin(hostPointer, load) {
-			uses, b := slices.Collect(load.Uses()), edit.After(load)
+			uses := slices.Collect(load.Uses())
+			b := edit.After(load)
 			generic := s.toGeneric(b, b.Cast(op.AddrSpaceCast, load, irx.WithSpace(load.Type(), global)))
 			for _, use := range uses {
 				use.Set(generic)
@@ -68,7 +69,8 @@ func pointerWrites(f *edit.Func) (stores []*edit.Inst, ok bool) {
 	for i := range f.Insts() {
 		switch {
 		case i.Op() == op.Store:
-			stores, exposed = append(stores, i), exposed || mayHoldPointer(i.ElemType()) || isExpr(i.Operand(0))
+			stores = append(stores, i)
+			exposed = exposed || mayHoldPointer(i.ElemType()) || isExpr(i.Operand(0))
 		case i.Op() == op.PtrToInt || i.Op() == op.PtrToAddr:
 			exposed = true
 		case i.Op() != op.Load && i.Effects().Any(known.WritesArgs|known.WritesOther) && !i.Known().IsLifetime():

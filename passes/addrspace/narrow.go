@@ -33,7 +33,8 @@ func narrow(f *edit.Func, begin func(*pass.Rule, *edit.Inst) bool) {
 		case i.Op() == op.AddrSpaceCast && n.isGeneric(i.Type()):
 			casts = append(casts, i)
 		case n.isNamed(n.origins[i.ID()]):
-			pointers, n.moves[i.ID()] = append(pointers, i), true
+			pointers = append(pointers, i)
+			n.moves[i.ID()] = true
 		case n.ruleFor(i) != nil:
 			users = append(users, i)
 		}

@@ -25,7 +25,8 @@ var narrowReturn = &pass.Rule{
 }
 
 func propagateResults(c *pass.Context, m *edit.Module) {
-	s, graph := spacesOn(c.Target), callgraph.Of(m)
+	s := spacesOn(c.Target)
+	graph := callgraph.Of(m)
 	stale := map[*edit.Func]bool{} // resolved once, however many of their callees change
 	refresh := func(f *edit.Func) {
 		if stale[f] {
@@ -35,7 +36,8 @@ func propagateResults(c *pass.Context, m *edit.Module) {
 	}
 	var retyped []*ir.Func
 	for _, node := range graph.PostOrder() {
-		if refresh(node.Func); len(node.Callers) == 0 || !s.isGeneric(node.IR.Sig.RetType) {
+		refresh(node.Func)
+		if len(node.Callers) == 0 || !s.isGeneric(node.IR.Sig.RetType) {
 			continue
 		}
 		var returned origin

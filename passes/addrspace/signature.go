@@ -82,7 +82,8 @@ func (s spaces) redirect(call *edit.Inst, callee *edit.Func) {
 		}
 	}
 	sameResult := irx.Equal(call.Type(), callee.IR.Sig.RetType)
-	if call.SetCallee(callee.IR); sameResult {
+	call.SetCallee(callee.IR)
+	if sameResult {
 		return
 	}
 	space, _ := irx.Space(call.Type())

@@ -74,7 +74,8 @@ func newSolver(c *pass.Context, graph *callgraph.Graph) *solver {
 				f.gains = append(f.gains, s.takesAnySpace(p) && s.gains(p))
 			}
 		}
-		s.functions[node], s.budget = f, s.budget+f.Size
+		s.functions[node] = f
+		s.budget = s.budget + f.Size
 	}
 	s.budget = max(s.budget, minBudget)
 	return s
@@ -105,7 +106,8 @@ func (s *solver) gains(p *edit.Param) bool {
 				return true
 			}
 			if s.derives(user) && !seen[user] {
-				seen[user], work = true, append(work, user)
+				seen[user] = true
+				work = append(work, user)
 			}
 		}
 	}
@@ -134,7 +136,8 @@ func (s *solver) require(node *callgraph.Node) {
 
 func (s *solver) need(v *version) {
 	if !v.isNeeded {
-		v.isNeeded, s.needed = true, append(s.needed, v)
+		v.isNeeded = true
+		s.needed = append(s.needed, v)
 		v.needed++
 	}
 }
@@ -191,7 +194,8 @@ func (s *solver) returns(v *version, o origin) {
 func (s *solver) deliver(at *site) {
 	inference := at.caller.inference
 	if idle := len(inference.work) == 0; s.isGeneric(at.call.Type()) {
-		if inference.raise(at.call, at.callee.result); idle && len(inference.work) > 0 {
+		inference.raise(at.call, at.callee.result)
+		if idle && len(inference.work) > 0 {
 			s.queue = append(s.queue, at.caller)
 		}
 	}
@@ -237,7 +241,8 @@ func (s *solver) versionOf(f *function, params string) (_ *version, why string) 
 		return f.original, why
 	}
 	v := &version{function: f, params: params}
-	f.versions[params], s.budget = v, s.budget-cost
+	f.versions[params] = v
+	s.budget = s.budget - cost
 	s.start(v)
 	return v, ""
 }

@@ -64,7 +64,8 @@ func (s spaces) build(c *pass.Context, versions []*version, jobs int) {
 	})
 	// All copies are made before any body changes.
 	for _, v := range versions {
-		if v.needed--; v.isOriginal() || complete && v.needed == 0 && !v.original.isNeeded {
+		v.needed--
+		if v.isOriginal() || complete && v.needed == 0 && !v.original.isNeeded {
 			v.body = v.Func
 			continue
 		}

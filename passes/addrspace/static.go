@@ -55,7 +55,8 @@ func resolveStatically(c *pass.Context, m *edit.Module) {
 	if c.Target.Family == target.CPU {
 		return
 	}
-	s, graph := spacesOn(c.Target), callgraph.Of(m)
+	s := spacesOn(c.Target)
+	graph := callgraph.Of(m)
 	var initial hazards
 	for root := range irx.Roots(m.IR) {
 		if irx.Contains(root, s.isOffGlobal) {

@@ -117,7 +117,8 @@ func (n *narrower) rewriteOf(rule *pass.Rule, user *edit.Inst) func() {
 			return
 		}
 		for _, m := range moves {
-			if n.move(m.use, m.space); rule == narrowCall {
+			n.move(m.use, m.space)
+			if rule == narrowCall {
 				user.DropArgAttrs(m.use.Index(), n.spaceBound(m.space)...)
 			}
 		}

@@ -34,7 +34,8 @@ func sinkInto(arm *edit.Block, stop *edit.Inst) {
 	harmless := known.Reads | known.Traps
 	i := arm.SolePred().Terminator().Prev()
 	for n := 0; i != nil && i != stop && !i.IsPhi() && n < reach; n++ {
-		previous, effects := i.Prev(), i.Effects()
+		previous := i.Prev()
+		effects := i.Effects()
 		if effects.Any(known.Writes | known.Synchronizes) {
 			harmless = known.Traps
 		} else if !effects.Any(^harmless) && i.Op() != op.Alloca && i.IsCopyable() && isOnlyUsedIn(i, arm) {

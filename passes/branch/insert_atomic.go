@@ -106,7 +106,8 @@ func (mode atomicMode) canRead(c *pass.Context, rule *pass.Rule, atomic *edit.In
 
 // read builds a plain read of the word that an atomic works on.
 func (mode atomicMode) read(b *edit.Builder, atomic *edit.Inst) edit.Value {
-	texel, zero := irx.VectorType(channels, types.Float), irx.I32(0)
+	texel := irx.VectorType(channels, types.Float)
+	zero := irx.I32(0)
 	resource, offset := atomic.Operand(0), atomic.Operand(1)
 	var read *edit.Inst
 	switch t := resource.Type(); {
@@ -114,10 +115,12 @@ func (mode atomicMode) read(b *edit.Builder, atomic *edit.Inst) edit.Value {
 		read = b.Intrinsic(known.TypedRead, texel, []types.Type{t}, append(atomic.OperandList(0, placeArgs-1), zero)...)
 	case !irx.IsInt(atomic.Type(), 32):
 		word := atomic.Type()
-		alignment, volatile := irx.I32(max(irx.ScalarBits(word)/8, 1)), irx.Bool(true)
+		alignment := irx.I32(max(irx.ScalarBits(word)/8, 1))
+		volatile := irx.Bool(true)
 		return b.Intrinsic(known.LdRawIndexed, word, []types.Type{word, t}, resource, offset, alignment, volatile)
 	case mode&readRaw != 0:
-		alignment, volatile := irx.I32(4), irx.Bool(true)
+		alignment := irx.I32(4)
+		volatile := irx.Bool(true)
 		read = b.Intrinsic(known.LdRawVectorIndexed, texel, []types.Type{texel, t}, resource, offset, alignment, volatile)
 	default:
 		read = b.Intrinsic(known.LdPtr, texel, []types.Type{texel, t, t}, offset, zero, zero, zero, irx.Undef(t), resource, zero, zero, zero)

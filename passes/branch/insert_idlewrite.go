@@ -62,7 +62,8 @@ func blendedRead(write *edit.Inst) (read, weight *edit.Inst) {
 		}
 		own := m.Inst(match.I)
 		if n == 0 {
-			read, weight = m.Inst(match.J), own
+			read = m.Inst(match.J)
+			weight = own
 		}
 		if m.Inst(match.J) != read || own.Block() != weight.Block() || soleNonZeroEdge(own) != soleNonZeroEdge(weight) {
 			return nil, nil
@@ -79,7 +80,8 @@ func moveIdleWrite(c *pass.Context, write *edit.Inst) {
 	if read == nil || read.KnownAndFitting() != matchingRead(write) || read.NumUses() > channels || !sameArgs(read, write, 0, placeArgs) {
 		return
 	}
-	join, source := weight.Block(), soleNonZeroEdge(weight)
+	join := weight.Block()
+	source := soleNonZeroEdge(weight)
 	stretch := stretchTo(write, join)
 	if stretch == nil {
 		c.Missed(skipIdleWrite, write, "it does not run just once after %s", pass.Describe(weight))
@@ -101,7 +103,8 @@ func moveIdleWrite(c *pass.Context, write *edit.Inst) {
 	if source.Terminator().Op() != op.Br {
 		source = flow.SplitEdge(source.Terminator(), edge)
 	}
-	copies, b := edit.Copies{}, edit.AtEnd(source)
+	copies := edit.Copies{}
+	b := edit.AtEnd(source)
 	for _, i := range slices.Backward(needed) {
 		if i.IsPhi() {
 			copies[i] = i.Incoming(source)
@@ -115,7 +118,8 @@ func moveIdleWrite(c *pass.Context, write *edit.Inst) {
 
 // computation lists the write that ends a stretch and what it depends on there, last first; or else what keeps it in place.
 func computation(stretch []*edit.Inst, read *edit.Inst) (needed []*edit.Inst, obstacle *edit.Inst) {
-	join, write := stretch[0].Block(), stretch[len(stretch)-1]
+	join := stretch[0].Block()
+	write := stretch[len(stretch)-1]
 	wanted := map[edit.Value]bool{write: true}
 	for _, i := range slices.Backward(stretch) {
 		if i != write && i != read && i.Effects().Any(^known.Traps) {
@@ -127,7 +131,8 @@ func computation(stretch []*edit.Inst, read *edit.Inst) (needed []*edit.Inst, ob
 		if !i.IsCopyable() || i.Op() == op.Alloca || i.IsPhi() && i.Block() != join {
 			return nil, i
 		}
-		if needed = append(needed, i); i.IsPhi() {
+		needed = append(needed, i)
+		if i.IsPhi() {
 			continue
 		}
 		for _, operand := range i.Operands() {

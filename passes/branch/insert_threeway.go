@@ -38,7 +38,9 @@ func splitThreeWays(c *pass.Context, last *edit.Inst) {
 		if !ok || choices != nil && (m[match.C] != choices[0][match.C] || m[match.D] != choices[0][match.D]) {
 			break
 		}
-		outer, inner, choices = slices.Insert(outer, 0, i), slices.Insert(inner, 0, m.Inst(match.I)), append(choices, m)
+		outer = slices.Insert(outer, 0, i)
+		inner = slices.Insert(inner, 0, m.Inst(match.I))
+		choices = append(choices, m)
 	}
 	if len(outer) < channels-1 || slices.ContainsFunc(choices, func(m match.Match) bool { return !choosesLoads(m, outer[0], len(outer)) }) {
 		return
@@ -62,7 +64,8 @@ func splitThreeWays(c *pass.Context, last *edit.Inst) {
 }
 
 func previousSkippingBitCast(i *edit.Inst) *edit.Inst {
-	if i = i.Prev(); i != nil && i.Op() == op.BitCast {
+	i = i.Prev()
+	if i != nil && i.Op() == op.BitCast {
 		return i.Prev()
 	}
 	return i

@@ -38,7 +38,8 @@ func closingWrites(join *edit.Block) (writes []*edit.Inst) {
 		if pred == join || pred.Terminator().Op() != op.Br || matchingRead(write) == nil {
 			return nil
 		}
-		if writes = append(writes, write); write.Callee() != writes[0].Callee() ||
+		writes = append(writes, write)
+		if write.Callee() != writes[0].Callee() ||
 			!irx.Same(handleOf(write), handleOf(writes[0])) || !sameArgs(write, writes[0], 1, placeArgs) {
 			return nil
 		}

@@ -47,7 +47,8 @@ func handleNaNs(c *pass.Context, f *edit.Func) {
 				branch.SwapArms()
 			}
 		} else if both := edit.As(branch.Operand(0), op.And, op.Or); both != nil {
-			x, y := edit.As(both.Operand(0), op.FCmp), edit.As(both.Operand(1), op.FCmp)
+			x := edit.As(both.Operand(0), op.FCmp)
+			y := edit.As(both.Operand(1), op.FCmp)
 			if x != nil && y != nil && x.Flags()|y.Flags() != 0 && costs.favourTrue(b) && c.Begin(dropFastMath, branch) {
 				x.SetFlags(0)
 				y.SetFlags(0)

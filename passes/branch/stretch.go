@@ -11,7 +11,8 @@ func stretchTo(last *edit.Inst, start *edit.Block) (insts []*edit.Inst) {
 	awaited := map[*edit.Block]int{} // how many edges into a block are still to be met
 	for ready := []*edit.Block{start}; len(ready) > 0; ready = ready[1:] {
 		for i := range ready[0].Insts() {
-			if insts = append(insts, i); i == last && len(ready) == 1 && len(awaited) == 0 {
+			insts = append(insts, i)
+			if i == last && len(ready) == 1 && len(awaited) == 0 {
 				return insts
 			}
 			if i == last || len(insts) == reach {
@@ -28,7 +29,8 @@ func stretchTo(last *edit.Inst, start *edit.Block) (insts []*edit.Inst) {
 			if awaited[succ] == 0 {
 				awaited[succ] = len(succ.Preds())
 			}
-			if awaited[succ]--; awaited[succ] == 0 {
+			awaited[succ]--
+			if awaited[succ] == 0 {
 				delete(awaited, succ)
 				ready = append(ready, succ)
 			}

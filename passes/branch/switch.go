@@ -41,7 +41,8 @@ func flattenSwitch(c *pass.Context, choice *edit.Inst, addresses *address.Analys
 	if cases := len(choice.Targets()) - 1; cases == 0 || cases > maxCases {
 		return
 	}
-	head, join := choice.Block(), joinOf(choice)
+	head := choice.Block()
+	join := joinOf(choice)
 	if join == nil {
 		return
 	}
@@ -114,14 +115,16 @@ func isCheapArm(c *pass.Context, choice *edit.Inst, arm *edit.Block, addresses *
 }
 
 func selectInsteadOfPhis(choice *edit.Inst, join *edit.Block, sources []*edit.Block) {
-	b, tests := edit.Before(choice), make([]edit.Value, len(sources))
+	b := edit.Before(choice)
+	tests := make([]edit.Value, len(sources))
 	for phi := range join.Phis() {
 		chosen := phi.Incoming(sources[0])
 		for n := 1; n < len(sources); n++ {
 			if tests[n] == nil {
 				tests[n] = b.At(sources[n].Terminator()).Compare(op.EQ, choice.Operand(0), choice.Operand(n))
 			}
-			if b.At(choice); n == len(sources)-1 && phi.DebugLoc() != nil { // this one yields what the phi did
+			b.At(choice)
+			if n == len(sources)-1 && phi.DebugLoc() != nil { // this one yields what the phi did
 				b.At(phi)
 			}
 			chosen = b.Select(tests[n], phi.Incoming(sources[n]), chosen)

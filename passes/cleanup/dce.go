@@ -46,12 +46,15 @@ func findLive(f *edit.Func) []bool {
 	live := make([]bool, f.NumValues())
 	var work []*edit.Inst
 	keep := func(root *edit.Inst) {
-		for live[root.ID()], work = true, append(work, root); len(work) > 0; {
+		live[root.ID()] = true
+		work = append(work, root)
+		for len(work) > 0 {
 			i := work[len(work)-1]
 			work = work[:len(work)-1]
 			for _, operand := range i.Operands() {
 				if def, ok := operand.(*edit.Inst); ok && !live[def.ID()] {
-					live[def.ID()], work = true, append(work, def)
+					live[def.ID()] = true
+					work = append(work, def)
 				}
 			}
 		}

@@ -135,8 +135,10 @@ func (p *promoter) placePhis(v *variable) {
 	var storing, reading []*edit.Block
 	for _, access := range v.accesses {
 		b := access.Block()
-		if p.owners[access.ID()] = v; access.Op() == op.Store && p.stores[b.ID()] != v {
-			p.stores[b.ID()], storing = v, append(storing, b)
+		p.owners[access.ID()] = v
+		if access.Op() == op.Store && p.stores[b.ID()] != v {
+			p.stores[b.ID()] = v
+			storing = append(storing, b)
 		}
 		if first := p.first[b.ID()]; first == nil || p.owners[first.ID()] != v || access.Precedes(first) {
 			p.first[b.ID()] = access
@@ -147,13 +149,15 @@ func (p *promoter) placePhis(v *variable) {
 	}
 	for _, access := range v.accesses {
 		if b := access.Block(); access.Op() == op.Load && p.first[b.ID()] == access {
-			p.live[b.ID()], reading = v, append(reading, b)
+			p.live[b.ID()] = v
+			reading = append(reading, b)
 		}
 	}
 	for n := 0; n < len(reading); n++ {
 		for _, pred := range reading[n].Preds() {
 			if p.live[pred.ID()] != v && p.stores[pred.ID()] != v {
-				p.live[pred.ID()], reading = v, append(reading, pred)
+				p.live[pred.ID()] = v
+				reading = append(reading, pred)
 			}
 		}
 	}
@@ -167,7 +171,8 @@ func (p *promoter) placePhis(v *variable) {
 
 func (p *promoter) rename(b *edit.Block) {
 	assign := func(v *variable, value edit.Value, place func() *edit.Builder) {
-		p.undo, v.current = append(p.undo, assignment{v, v.current}), value
+		p.undo = append(p.undo, assignment{v, v.current})
+		v.current = value
 		for _, declare := range v.declares {
 			if builder := place(); builder != nil {
 				builder.Assigned(declare, value)

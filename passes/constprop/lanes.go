@@ -18,7 +18,9 @@ var compareAnyLane = &pass.Rule{
 	When:     "All lanes that are not undef give the same answer.",
 	On:       []op.Code{op.ICmp, op.FCmp},
 	Rewrite: func(_ *pass.Context, compare *edit.Inst) (answer edit.Value) {
-		pred, x, limit := compare.Pred(), compare.Operand(0), compare.Operand(1)
+		pred := compare.Pred()
+		x := compare.Operand(0)
+		limit := compare.Operand(1)
 		if irx.IsConstant(x) {
 			pred, x, limit = pred.Swapped(), limit, x
 		}
@@ -79,7 +81,8 @@ func constantIn(vector edit.Value, lane int) constant.Constant {
 		if !ok {
 			break
 		}
-		if vector = insert.Operand(0); written == lane {
+		vector = insert.Operand(0)
+		if written == lane {
 			c, _ := insert.Operand(1).(constant.Constant)
 			return c
 		}

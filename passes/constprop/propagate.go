@@ -34,7 +34,8 @@ func propagate(c *pass.Context, f *edit.Func) {
 		if !backward {
 			slices.Reverse(p.stack)
 		}
-		if p.drain(); f.Edits() == edits {
+		p.drain()
+		if f.Edits() == edits {
 			return
 		}
 	}
@@ -72,10 +73,12 @@ func isComputed(v edit.Value) bool {
 func (p *propagation) drain() {
 	for len(p.stack) > 0 {
 		i := p.stack[len(p.stack)-1]
-		if p.stack = p.stack[:len(p.stack)-1]; i.IsErased() || i.NumUses() == 0 {
+		p.stack = p.stack[:len(p.stack)-1]
+		if i.IsErased() || i.NumUses() == 0 {
 			continue
 		}
-		if p.fold(i); p.SimplifyGEP && i.Op() == op.GEP && !i.IsErased() {
+		p.fold(i)
+		if p.SimplifyGEP && i.Op() == op.GEP && !i.IsErased() {
 			p.sums.gatherIndices(p.Context, i)
 		}
 	}

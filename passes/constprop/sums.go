@@ -28,7 +28,8 @@ func (s *sums) gatherIndices(c *pass.Context, gep *edit.Inst) {
 	descend := func(i *edit.Inst) bool {
 		for _, operand := range i.Operands() {
 			if add := edit.As(operand, op.Add); add != nil && !s.visited[add] {
-				s.visited[add], path = true, append(path, add)
+				s.visited[add] = true
+				path = append(path, add)
 				return true
 			}
 		}

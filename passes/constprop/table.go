@@ -45,7 +45,8 @@ var clampIndex = &pass.Rule{
 		if gep == nil || buffer.addressRegister() < 0 {
 			return false
 		}
-		at, index := placeOf(gep.Func(), gep.Operand(0)), gep.Operand(2)
+		at := placeOf(gep.Func(), gep.Operand(0))
+		index := gep.Operand(2)
 		loads := slices.DeleteFunc(gep.Users(), func(user *edit.Inst) bool { return user.Op() != op.Load })
 		if len(loads) == 0 || !at.isInRegister(buffer.addressRegister()) {
 			return false
@@ -54,7 +55,8 @@ var clampIndex = &pass.Rule{
 			return false
 		}
 		width := irx.ScalarBits(index.Type())
-		length, zero := arith.Uint(width, table.Len), arith.Sint(width, int64(buffer.ofTable("zeroIdxs", at.offset, 0)))
+		length := arith.Uint(width, table.Len)
+		zero := arith.Sint(width, int64(buffer.ofTable("zeroIdxs", at.offset, 0)))
 		if !length.Is(table.Len) || length.IsNegative() || bits.Of(index).Max().CmpUnsigned(length) < 0 {
 			return false
 		}
@@ -79,7 +81,8 @@ var inlineTable = &pass.Rule{
 	Relaxed: "Takes only the words of the one table and leaves out the compare, so that a read outside the table gives poison.",
 	On:      []op.Code{op.Load},
 	Rewrite: func(c *pass.Context, load *edit.Inst) edit.Value {
-		buffer, t := icb{c.Target.IGC}, load.Type()
+		buffer := icb{c.Target.IGC}
+		t := load.Type()
 		if n := len(buffer.ICB); n == 0 || n > c.Regkeys.Int(target.MaxImmConstantSizePushed) || !load.IsSimple() || !isWord(t) {
 			return nil
 		}
@@ -87,9 +90,11 @@ var inlineTable = &pass.Rule{
 		if !ok || access.table%wordBytes != 0 || access.table < 0 || access.table >= int64(len(buffer.ICB)) {
 			return nil
 		}
-		first, size := int64(0), len(buffer.ICB)
+		first := int64(0)
+		size := len(buffer.ICB)
 		if c.Relaxed {
-			first, size = access.table, buffer.ofTable("sizes", access.table, size-int(access.table))
+			first = access.table
+			size = buffer.ofTable("sizes", access.table, size-int(access.table))
 		}
 		words := buffer.words(load.Func(), t, first, size/wordBytes)
 		if words == nil || !c.Target.AllowsType(words.Type()) {
@@ -134,7 +139,8 @@ func (a tableAccess) word(c *pass.Context, b *edit.Builder, skipped int64) edit.
 }
 
 func (b icb) accessOf(load *edit.Inst) (tableAccess, bool) {
-	register, layout := b.addressRegister(), load.Func().Module.Target
+	register := b.addressRegister()
+	layout := load.Func().Module.Target
 	space, _ := irx.Space(load.Address().Type())
 	if layout.IndexBits(space) < 16 { // too few to count the lanes
 		return tableAccess{}, false
@@ -160,7 +166,8 @@ func (b icb) words(f *edit.Func, word types.Type, offset int64, count int) const
 	}
 	words := make([]constant.Constant, count)
 	for n := range words {
-		if words[n] = b.read(f, word, offset+int64(n)*wordBytes); words[n] == nil {
+		words[n] = b.read(f, word, offset+int64(n)*wordBytes)
+		if words[n] == nil {
 			return nil
 		}
 	}

@@ -28,7 +28,8 @@ var breaksInside = &pass.Rule{
 }
 
 func layOutBlocks(c *pass.Context, f *edit.Func) {
-	layout, rule := genx.LoopsTogether(f), loopsTogether
+	layout := genx.LoopsTogether(f)
+	rule := loopsTogether
 	if c.Allows(breaksInside) {
 		if moved := layout.WithBreaksInside(); !slices.Equal(moved, layout) {
 			layout, rule = moved, breaksInside

@@ -29,7 +29,8 @@ define <3 x i64> @f(<4 x i64> %v, i64 %x) {
 		}
 		var rules []string
 		for _, remark := range result.Remarks {
-			if rules = append(rules, remark.Rule); !strings.Contains(remark.Message, "-platform") {
+			rules = append(rules, remark.Rule)
+			if !strings.Contains(remark.Message, "-platform") {
 				t.Errorf("%q does not name the flag", remark.Message)
 			}
 		}

@@ -72,7 +72,8 @@ func isAddressable(c *pass.Context, t types.Type) bool {
 
 func lowerUnslice(c *pass.Context, s genx.Shuffle) edit.Value {
 	part, first, ok := s.Unslice()
-	t, b := s.Inst.Type(), edit.Before(s.Inst)
+	t := s.Inst.Type()
+	b := edit.Before(s.Inst)
 	switch {
 	case !ok || !genx.IsPredicate(t) && !isAddressable(c, t) || !c.Begin(unslice, s.Inst):
 		return nil
@@ -83,7 +84,8 @@ func lowerUnslice(c *pass.Context, s genx.Shuffle) edit.Value {
 }
 
 func lowerAny(c *pass.Context, s genx.Shuffle) edit.Value {
-	t, source := s.Inst.Type(), s.Inst.Operand(0)
+	t := s.Inst.Type()
+	source := s.Inst.Operand(0)
 	moves := min(s.SerializeCost(0), s.SerializeCost(1))
 	if first, ok := s.Slice(); ok && moves > 0 && genx.IsPredicate(t) && c.Begin(predicateSlice, s.Inst) {
 		return genx.ReadPredicate(edit.Before(s.Inst), source, first, len(s.Mask))
@@ -121,7 +123,8 @@ func piecesOf(s genx.Shuffle) (pieces []piece) {
 }
 
 func assemble(s genx.Shuffle, pieces []piece) edit.Value {
-	b, result := edit.Before(s.Inst), edit.Value(irx.Undef(s.Inst.Type()))
+	b := edit.Before(s.Inst)
+	result := edit.Value(irx.Undef(s.Inst.Type()))
 	for _, p := range pieces {
 		part := s.Inst.Operand(p.operand)
 		if !p.Equal(p.Row(0, irx.Lanes(part.Type()), 1)) {

@@ -15,9 +15,11 @@ import (
 func randomMask(random *rand.Rand, length, width int) []int {
 	var mask []int
 	for len(mask) < length {
-		lane, stride := random.IntN(2*width), []int{-1, 0, 1, 1, 1, 2}[random.IntN(6)]
+		lane := random.IntN(2 * width)
+		stride := []int{-1, 0, 1, 1, 1, 2}[random.IntN(6)]
 		for n := 1 + random.IntN(length); n > 0 && 0 <= lane && lane < 2*width; n, lane = n-1, lane+stride {
-			if mask = append(mask, lane); random.IntN(8) == 0 {
+			mask = append(mask, lane)
+			if random.IntN(8) == 0 {
 				mask[len(mask)-1] = -1
 			}
 		}
@@ -32,7 +34,8 @@ func TestLoweredShufflesGiveTheSameLanes(t *testing.T) {
 	for n := range functions {
 		lane := []string{"i1", "i8", "i24", "i32", "float", "i64"}[random.IntN(6)]
 		width, length := 1+random.IntN(8), 1+random.IntN(12)
-		in, out := fmt.Sprintf("<%d x %s>", width, lane), fmt.Sprintf("<%d x %s>", length, lane)
+		in := fmt.Sprintf("<%d x %s>", width, lane)
+		out := fmt.Sprintf("<%d x %s>", length, lane)
 		fmt.Fprintf(&source, "define %s @f%d(%s %%x, %[3]s %%y) {\n  %%r = shufflevector %[3]s %%x, %[3]s %s, %s\n  ret %[1]s %%r\n}\n",
 			out, n, in, []string{"%y", "%y", "%x", "zeroinitializer", "undef"}[random.IntN(5)], irx.MaskOf(randomMask(random, length, width)).String())
 	}

@@ -57,12 +57,18 @@ func splitI64(c *pass.Context, f *edit.Func) {
 		if t := i.Type(); !irx.IsInt(irx.Scalar(t), 64) || types.IsVector(t) && !isAddressable(c, t) {
 			continue
 		}
-		rule, split, usedTwice := logicByHalves, splitLogic, 0
+		rule := logicByHalves
+		split := splitLogic
+		usedTwice := 0
 		switch i.Op() {
 		case op.Add, op.Sub:
-			rule, split, usedTwice = sumWithCarry, splitSum, 2
+			rule = sumWithCarry
+			split = splitSum
+			usedTwice = 2
 		case op.Select:
-			rule, split, usedTwice = selectByWords, splitSelect, 1
+			rule = selectByWords
+			split = splitSelect
+			usedTwice = 1
 		}
 		switch words := irx.VectorType(2*max(irx.Lanes(i.Type()), 1), types.I32); {
 		case !c.Target.AllowsType(words):
@@ -77,14 +83,16 @@ func splitI64(c *pass.Context, f *edit.Func) {
 
 // Any cut would do for logic. Halves have no gaps, so they are cheaper to read.
 func splitLogic(c *pass.Context, i *edit.Inst) edit.Value {
-	b, cut := edit.Before(i), cutterFor(c, genx.Halves)
+	b := edit.Before(i)
+	cut := cutterFor(c, genx.Halves)
 	x0, x1 := cut.Split(b, i.Operand(0))
 	y0, y1 := cut.Split(b, i.Operand(1))
 	return cut.Join(b, b.Binary(i.Op(), x0, y0), b.Binary(i.Op(), x1, y1), i.Type())
 }
 
 func splitSum(c *pass.Context, i *edit.Inst) edit.Value {
-	b, cut := edit.Before(i), cutterFor(c, genx.Words)
+	b := edit.Before(i)
+	cut := cutterFor(c, genx.Words)
 	xLow, xHigh := cut.Split(b, c.Frozen(b, i.Operand(0)))
 	yLow, yHigh := cut.Split(b, c.Frozen(b, i.Operand(1)))
 	low := b.Binary(i.Op(), xLow, yLow)
@@ -97,7 +105,8 @@ func splitSum(c *pass.Context, i *edit.Inst) edit.Value {
 }
 
 func splitSelect(c *pass.Context, i *edit.Inst) edit.Value {
-	b, cut := edit.Before(i), cutterFor(c, genx.Words)
+	b := edit.Before(i)
+	cut := cutterFor(c, genx.Words)
 	cond := c.Frozen(b, i.Operand(0))
 	xLow, xHigh := cut.Split(b, i.Operand(1))
 	yLow, yHigh := cut.Split(b, i.Operand(2))

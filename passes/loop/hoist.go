@@ -96,7 +96,8 @@ func (found clampedCounter) split(c *pass.Context, l *loops.Loop, certain bool) 
 		early = c.Frozen(builder, early)
 	}
 
-	name, copies := l.Header.Name(), edit.Copies{}
+	name := l.Header.Name()
+	copies := edit.Copies{}
 	arms := edit.Conditional{Head: l.Header, Else: found.clamp.SplitBefore(edit.Suffixed(name, ".else.hoist"))}
 	arms.Join = arms.Else.Terminator().SplitBefore(edit.Suffixed(name, ".end.hoist"))
 	l.Header.Func().CopyBlocks([]*edit.Block{arms.Else}, l.Header, ".hoist", copies)

@@ -101,7 +101,8 @@ func rowOf(pointer edit.Value) *edit.Inst {
 		if gep == nil {
 			break
 		}
-		if pointer = gep.Operand(0); edit.As(pointer, op.Alloca) != nil && gep.Flags().Has(op.InBounds) {
+		pointer = gep.Operand(0)
+		if edit.As(pointer, op.Alloca) != nil && gep.Flags().Has(op.InBounds) {
 			return gep
 		}
 	}
@@ -122,7 +123,8 @@ func (l countedLoop) lostValue() *edit.Inst {
 
 // runAlways makes the loop go round a fixed number of times, and skip its body once the old test has failed.
 func (l countedLoop) runAlways(trips int64) {
-	header, t := l.Header, l.counter.Type()
+	header := l.Header
+	t := l.counter.Type()
 	carried := slices.DeleteFunc(slices.Collect(header.Phis()), func(phi *edit.Inst) bool { return phi == l.counter })
 	body := header.FirstNonPhi().SplitBefore(edit.Suffixed(header.Name(), ".if.cond"))
 	branch := body.Terminator()

@@ -33,7 +33,8 @@ func versionLoops(c *pass.Context, m *edit.Module) {
 			continue
 		}
 		before := f.Edits()
-		if eachLoop(version, op.FMul, op.FCmp, op.Call, op.Phi)(c, f); f.Edits() != before {
+		eachLoop(version, op.FMul, op.FCmp, op.Call, op.Phi)(c, f)
+		if f.Edits() != before {
 			c.Target.IGC.Record(m.IR, irx.Bool(true), "psInfo", "hasVersionedLoop")
 		}
 	}
@@ -73,23 +74,30 @@ func (w *intervalWalk) findTest() bool {
 	if branch.Op() != op.CondBr {
 		return false
 	}
-	test, backEdge := edit.As(branch.Operand(0), op.FCmp), slices.Index(branch.Targets(), w.Header)
-	if w.exitEdge = 1 - backEdge; test == nil || backEdge < 0 || w.Contains(branch.Targets()[w.exitEdge]) {
+	test := edit.As(branch.Operand(0), op.FCmp)
+	backEdge := slices.Index(branch.Targets(), w.Header)
+	w.exitEdge = 1 - backEdge
+	if test == nil || backEdge < 0 || w.Contains(branch.Targets()[w.exitEdge]) {
 		return false
 	}
-	end, limit, pred := test.Operand(0), test.Operand(1), test.Pred()
+	end := test.Operand(0)
+	limit := test.Operand(1)
+	pred := test.Pred()
 	if backEdge == 1 {
 		pred = pred.Inverse()
 	}
 	if w.IsInvariant(end) {
 		end, limit, pred = limit, end, pred.Swapped()
 	}
-	w.to, w.y, w.goesOn = headerPhi(w.Loop, end), limit, pred&^op.Unordered
+	w.to = headerPhi(w.Loop, end)
+	w.y = limit
+	w.goesOn = pred &^ op.Unordered
 	return w.to != nil && w.IsInvariant(w.y) && (w.goesOn == op.FOLT || w.goesOn == op.FOLE)
 }
 
 func findWalk(l *loops.Loop) (w intervalWalk, ok bool) {
-	if w.Loop = l; l.Parent != nil || !w.findTest() || !w.findClips() {
+	w.Loop = l
+	if l.Parent != nil || !w.findTest() || !w.findClips() {
 		return w, false
 	}
 	start := l.Start(w.from)
@@ -176,7 +184,8 @@ func version(c *pass.Context, l *loops.Loop) {
 // split makes the fast version. Rounding is monotonic, so while t < x the guard
 // gives t*k <= x*k < y; and t never falls, so once it has reached x it stays there.
 func (w intervalWalk) split(c *pass.Context) {
-	guard, exit := flow.Preheader(w.Loop), w.closeExit()
+	guard := flow.Preheader(w.Loop)
+	exit := w.closeExit()
 	slow := guard.Terminator().SplitBefore(edit.Suffixed(guard.Name(), ".split"))
 	s := segments{intervalWalk: w, phis: slices.Collect(w.Header.Phis()), entry: slow, state: edit.Copies{}}
 	for _, phi := range s.phis {
@@ -185,7 +194,8 @@ func (w intervalWalk) split(c *pass.Context) {
 	s.last = guard.Func().NewBlock(edit.Suffixed(guard.Name(), ".fast"), guard)
 
 	b := edit.AtEnd(guard)
-	x, t := c.Frozen(b, w.x), w.step.Type()
+	x := c.Frozen(b, w.x)
+	t := w.step.Type()
 	if c.Relaxed {
 		b.With(op.Fast)
 	}
@@ -228,7 +238,8 @@ func (w intervalWalk) unclip(copies edit.Copies, low, high edit.Value) {
 func (w intervalWalk) foldRatios(c *pass.Context, copies edit.Copies, guard *edit.Block) {
 	from, to := exactly(copies[w.from]), exactly(copies[w.to])
 	ratio := match.OneOf(match.FMul(to, match.FDiv(match.FloatIs(1), from)), match.FDiv(to, from))
-	body, folded := copies.Block(w.Header), false
+	body := copies.Block(w.Header)
+	folded := false
 	isVariant := func(v edit.Value) bool {
 		i, ok := v.(*edit.Inst)
 		return ok && i.Block() == body

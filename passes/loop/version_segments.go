@@ -47,7 +47,8 @@ func (s *segments) while(suffix string, counter *edit.Inst, below op.Pred, limit
 	latch.SetOperand(0, edit.Before(latch).Compare(below, next[counter], limit))
 	latch.SetTarget(1, after)
 
-	arms, merging := edit.Conditional{Then: body, Else: s.last}, edit.AtEnd(after)
+	arms := edit.Conditional{Then: body, Else: s.last}
+	merging := edit.AtEnd(after)
 	for _, phi := range s.phis {
 		s.state[phi] = arms.Merge(merging.Phi(phi.Type()), next[phi], s.state[phi])
 	}

@@ -68,7 +68,8 @@ func (s slice) narrowest(lanes int) slice {
 	best := s
 	for range maxJoins {
 		var ok bool
-		if s, ok = s.source(lanes); !ok {
+		s, ok = s.source(lanes)
+		if !ok {
 			break
 		}
 		if irx.Lanes(s.vector.Type()) < irx.Lanes(best.vector.Type()) {
@@ -107,7 +108,8 @@ func splitWidePhis(c *pass.Context, l *loops.Loop) {
 
 func (w *widePhi) findCuts() bool {
 	views := []*edit.Inst{w.phi}
-	if w.joined = w.next; w.next.Op() == op.BitCast {
+	w.joined = w.next
+	if w.next.Op() == op.BitCast {
 		w.joined, views = edit.As(w.next.Operand(0), op.ShuffleVector), w.phi.Users()
 	}
 	if w.joined == nil || w.IsInvariant(w.joined) {
@@ -150,7 +152,8 @@ func (w *widePhi) canRejoin() bool {
 func (w *widePhi) split() (parts []*edit.Inst) {
 	before := edit.AtEnd(flow.Preheader(w.Loop))
 	start := before.BitCast(w.Start(w.phi), w.joined.Type())
-	phis, results := map[slice]*edit.Inst{}, make([]edit.Value, len(w.cuts))
+	phis := map[slice]*edit.Inst{}
+	results := make([]edit.Value, len(w.cuts))
 	for n, cut := range w.cuts {
 		place := slice{cut.part.vector, cut.start - cut.part.start}
 		if phis[place] == nil {
@@ -210,7 +213,8 @@ func (w *widePhi) rejoinOutside(root *edit.Inst) {
 		}
 	}
 	for _, user := range root.Users() {
-		copies, builder := edit.Copies{}, edit.Before(user)
+		copies := edit.Copies{}
+		builder := edit.Before(user)
 		if user.IsPhi() {
 			builder = edit.AfterPhis(user.Block())
 		}
@@ -224,7 +228,8 @@ func (w *widePhi) rejoinOutside(root *edit.Inst) {
 			}
 			copies[link] = builder.Copy(link, copies.Of)
 		}
-		if user.ReplaceOperand(root, copies[root]); user.IsPhi() {
+		user.ReplaceOperand(root, copies[root])
+		if user.IsPhi() {
 			user.Replace(copies[root])
 		}
 	}

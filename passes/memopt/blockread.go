@@ -33,11 +33,13 @@ func (o *optimizer) removeBlockReads(references []reference) {
 			continue
 		}
 		at := o.aliases.At(leader.inst.Operand(0), alias.Anywhere)
-		reads, largest := []*reference{leader}, leader
+		reads := []*reference{leader}
+		largest := leader
 		for m := n + 1; m < len(references) && int(references[m].position-leader.position) <= o.window; m++ {
 			if r := &references[m]; o.isBlockRead(r) {
 				if other := o.aliases.At(r.inst.Operand(0), alias.Anywhere); other.Address == at.Address && other.Space == at.Space {
-					if reads = append(reads, r); o.c.Target.Bits(r.inst.Type()) > o.c.Target.Bits(largest.inst.Type()) {
+					reads = append(reads, r)
+					if o.c.Target.Bits(r.inst.Type()) > o.c.Target.Bits(largest.inst.Type()) {
 						largest = r
 					}
 				}
@@ -50,7 +52,8 @@ func (o *optimizer) removeBlockReads(references []reference) {
 }
 
 func (o *optimizer) serve(reads []*reference, largest *reference) {
-	leader, wide := reads[0], largest.inst
+	leader := reads[0]
+	wide := largest.inst
 	s := shuffler{size: o.c.Target.IGC.Functions[o.f.IR].SubGroupSize, source: wide}
 	for _, r := range reads {
 		narrow := r.inst
@@ -102,7 +105,8 @@ func (s *shuffler) read(t types.Type) edit.Value {
 		default:
 			element = s.joined(k, other, own/other)
 		}
-		if element = s.BitCast(element, irx.Scalar(t)); !types.IsVector(t) {
+		element = s.BitCast(element, irx.Scalar(t))
+		if !types.IsVector(t) {
 			return element
 		}
 		result = s.InsertElement(result, element, irx.I32(k))

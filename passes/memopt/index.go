@@ -35,7 +35,9 @@ func narrowIndices(c *pass.Context, gep *edit.Inst) (changed bool) {
 		if !ok {
 			continue
 		}
-		x, y, width := m[match.X], m[match.Y], irx.ScalarBits(m[match.X].Type())
+		x := m[match.X]
+		y := m[match.Y]
+		width := irx.ScalarBits(m[match.X].Type())
 		if y == nil && m.Bits(match.C).Len() < width {
 			y = irx.FromBits(x.Type(), m.Bits(match.C).ZExt(width))
 		}
@@ -44,7 +46,8 @@ func narrowIndices(c *pass.Context, gep *edit.Inst) (changed bool) {
 		}
 		// With all three below the sign bit, either extension will do.
 		if a, b := bits.Of(x), bits.Of(y); a.IsNonNegative() && b.IsNonNegative() && !arith.WrapsSigned(op.Add, a.Max(), b.Max()) {
-			builder, wide := edit.Before(gep), gep.Operand(n)
+			builder := edit.Before(gep)
+			wide := gep.Operand(n)
 			gep.SetOperand(n, builder.Cast(m.Inst(match.I).Op(), builder.With(op.NoWrap).Binary(op.Add, x, y), types.I64))
 			edit.EraseIfDead(wide)
 			changed = true

@@ -34,7 +34,8 @@ var (
 
 // removeRedundant looks back from the last of the references that a block has so far.
 func (o *optimizer) removeRedundant(b *edit.Block, references []reference) {
-	last, earlier := &references[len(references)-1], references[:len(references)-1]
+	last := &references[len(references)-1]
+	earlier := references[:len(references)-1]
 	switch last.access {
 	case op.Load:
 		o.forward(last, b, earlier)
@@ -51,7 +52,8 @@ func (o *optimizer) history(b *edit.Block, earlier []reference) iter.Seq2[*refer
 		reach := o.window / 2
 		walk := func(references []reference, certain bool) bool {
 			for n := len(references) - 1; n >= 0; n-- {
-				if reach--; reach < 0 || !yield(&references[n], certain) {
+				reach--
+				if reach < 0 || !yield(&references[n], certain) {
 					return false
 				}
 			}
@@ -92,9 +94,11 @@ func (o *optimizer) forward(load *reference, b *edit.Block, earlier []reference)
 			return
 		}
 	}
-	rule, v := repeatedLoad, edit.Value(source.inst)
+	rule := repeatedLoad
+	v := edit.Value(source.inst)
 	if source.access == op.Store {
-		rule, v = forwardedStore, source.inst.Operand(0)
+		rule = forwardedStore
+		v = source.inst.Operand(0)
 	}
 	if !o.c.Begin(rule, load.inst) {
 		return
@@ -116,7 +120,8 @@ func (o *optimizer) forward(load *reference, b *edit.Block, earlier []reference)
 
 // supplies reports whether the value of a load is whole lanes of an access that covers it.
 func (o *optimizer) supplies(source, load *reference) bool {
-	from, to := source.inst.ElemType(), load.inst.Type()
+	from := source.inst.ElemType()
+	to := load.inst.Type()
 	if irx.Equal(from, to) {
 		return true
 	}

@@ -40,7 +40,8 @@ func (o *optimizer) list() {
 	all := slices.Grow(o.listed[:0], o.f.NumValues()) // enough, so that the blocks can hold parts of it
 	o.listed = all
 	for b := range o.f.Blocks() {
-		start, position := len(all), int32(0)
+		start := len(all)
+		position := int32(0)
 		for i := range b.Insts() {
 			position++
 			if effects := i.Effects(); effects.Any(known.Reads | known.Writes | known.Leaves | known.Synchronizes) {

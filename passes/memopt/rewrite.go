@@ -30,8 +30,10 @@ func laneNumber(n int) constant.Constant {
 
 // rewriteLoads replaces loads, in order of address, by one at the place of their leader.
 func (o *optimizer) rewriteLoads(leader *reference, members []*reference, s shape) *edit.Inst {
-	b, t := edit.Before(leader.inst), vectorFor(members, s)
-	lowest, address := members[0], leader.inst.Address()
+	b := edit.Before(leader.inst)
+	t := vectorFor(members, s)
+	lowest := members[0]
+	address := leader.inst.Address()
 	if back := (lowest.Offset - leader.Offset) / s.lane; back != 0 { // its own address may come too late
 		var flags op.Flags
 		if gep := edit.As(lowest.inst.Address(), op.GEP); gep != nil && lowest.Base != nil {
@@ -39,7 +41,8 @@ func (o *optimizer) rewriteLoads(leader *reference, members []*reference, s shap
 		}
 		unit := t.ElemType
 		if o.c.Target.AllocSize(unit) != s.lane {
-			unit, back = types.I8, back*s.lane
+			unit = types.I8
+			back = back * s.lane
 		}
 		address = b.BitCast(address, irx.PointerTo(unit, address.Type()))
 		address = b.With(flags).GEP(unit, address, irx.Int(types.I64, back))
@@ -59,7 +62,8 @@ func (o *optimizer) rewriteLoads(leader *reference, members []*reference, s shap
 
 // rewriteStores replaces stores, in order of address, by one at the place of their leader.
 func (o *optimizer) rewriteStores(leader *reference, members []*reference, s shape) *edit.Inst {
-	b, t := edit.Before(leader.inst), vectorFor(members, s)
+	b := edit.Before(leader.inst)
+	t := vectorFor(members, s)
 	v := reshuffled(b, members, t)
 	if v == nil {
 		v = o.packed(b, members, s, t)
@@ -118,7 +122,8 @@ func (o *optimizer) reinterpret(b *edit.Builder, v edit.Value, to types.Type) ed
 // reshuffled returns the stored vector if all its lanes were taken out of one other vector, and otherwise nil.
 func reshuffled(b *edit.Builder, members []*reference, t *types.VectorType) edit.Value {
 	var source edit.Value
-	mask, inOrder := make([]int, len(members)), true
+	mask := make([]int, len(members))
+	inOrder := true
 	for n, r := range members {
 		extract := edit.As(r.inst.Operand(0), op.ExtractElement)
 		if extract == nil || !irx.Equal(extract.Type(), t.ElemType) || n > 0 && extract.Operand(0) != source {
@@ -129,7 +134,8 @@ func reshuffled(b *edit.Builder, members []*reference, t *types.VectorType) edit
 		if !ok {
 			return nil
 		}
-		mask[n], inOrder = lane, inOrder && lane == n
+		mask[n] = lane
+		inOrder = inOrder && lane == n
 	}
 	if inOrder && irx.Equal(source.Type(), t) {
 		return source
@@ -140,10 +146,12 @@ func reshuffled(b *edit.Builder, members []*reference, t *types.VectorType) edit
 // packed builds the stored vector, starting from the lanes that are constant.
 func (o *optimizer) packed(b *edit.Builder, members []*reference, s shape, t *types.VectorType) edit.Value {
 	laneOf := func(r *reference) int { return int((r.Offset - members[0].Offset) / s.lane) }
-	constants, vector := slices.Repeat([]constant.Constant{irx.Undef(t.ElemType)}, s.lanes()), edit.Value(irx.Undef(t))
+	constants := slices.Repeat([]constant.Constant{irx.Undef(t.ElemType)}, s.lanes())
+	vector := edit.Value(irx.Undef(t))
 	rest := slices.DeleteFunc(slices.Clone(members), func(r *reference) bool {
 		c, ok := r.inst.Operand(0).(constant.Constant)
-		if ok = ok && irx.Equal(c.Type(), t.ElemType); ok {
+		ok = ok && irx.Equal(c.Type(), t.ElemType)
+		if ok {
 			constants[laneOf(r)] = c
 		}
 		return ok
@@ -152,14 +160,17 @@ func (o *optimizer) packed(b *edit.Builder, members []*reference, s shape, t *ty
 		vector = irx.Aggregate(t, constants)
 	}
 	for n, r := range rest {
-		first, count := laneOf(r), int(r.Size/s.lane)
+		first := laneOf(r)
+		count := int(r.Size / s.lane)
 		if count == 1 {
 			vector = b.InsertElement(vector, o.reinterpret(b, r.inst.Operand(0), t.ElemType), laneNumber(first))
 			continue
 		}
 		widen, blend := make([]int, s.lanes()), make([]int, s.lanes())
 		for lane := range widen {
-			if widen[lane], blend[lane] = -1, lane; first <= lane && lane < first+count {
+			widen[lane] = -1
+			blend[lane] = lane
+			if first <= lane && lane < first+count {
 				widen[lane], blend[lane] = lane-first, s.lanes()+lane
 			}
 		}

@@ -31,7 +31,8 @@ func (o *optimizer) link(b *edit.Block) {
 			return
 		}
 		next := waiting[n]
-		if waiting = slices.DeleteFunc(waiting, func(w *edit.Block) bool { return w == next }); len(waiting) == 0 {
+		waiting = slices.DeleteFunc(waiting, func(w *edit.Block) bool { return w == next })
+		if len(waiting) == 0 {
 			if own := &o.blocks[next.ID()]; own.previous == nil {
 				o.blocks[b.ID()].next, own.previous, own.detour = next, b, slices.Clone(detour)
 			}
@@ -40,7 +41,8 @@ func (o *optimizer) link(b *edit.Block) {
 		if len(next.Succs()) == 0 {
 			return
 		}
-		detour, waiting = append(detour, next), appendExits(waiting, next)
+		detour = append(detour, next)
+		waiting = appendExits(waiting, next)
 	}
 }
 
@@ -69,10 +71,13 @@ func (o *optimizer) trace(b *edit.Block) []reference {
 	if own := &o.blocks[b.ID()]; own.next == nil {
 		return own.references
 	}
-	references, start := o.joined[:0], int32(0)
+	references := o.joined[:0]
+	start := int32(0)
 	add := func(l *listing, movable bool) {
 		for _, r := range l.references {
-			if r.position, r.obstacle = r.position+start, 0; !movable {
+			r.position = r.position + start
+			r.obstacle = 0
+			if !movable {
 				r.lane = 0
 			}
 			references = append(references, r)

@@ -90,7 +90,9 @@ func (u *arrayUse) addAccess(access *edit.Inst) bool {
 	if at.Base != edit.Value(u.alloca) || at.Offset%u.size != 0 || at.Index != nil && at.Stride != u.size {
 		return false
 	}
-	first, last, isStore := at.Offset/u.size, at.Offset/u.size, access.Op() == op.Store
+	first := at.Offset / u.size
+	last := at.Offset / u.size
+	isStore := access.Op() == op.Store
 	if at.Index != nil {
 		index := bits.Of(at.Index.Value())
 		if isFixed := index.Min().Eq(index.Max()); !isFixed && (isStore || mayStray(u.Context, u.alloca)) {
@@ -101,12 +103,15 @@ func (u *arrayUse) addAccess(access *edit.Inst) bool {
 		}
 		first, last = first+index.Min().Int64(), last+index.Max().Int64()
 	}
-	u.first, u.last, u.isStored = min(u.first, first), max(u.last, last), u.isStored || isStore
+	u.first = min(u.first, first)
+	u.last = max(u.last, last)
+	u.isStored = u.isStored || isStore
 	return 0 <= first && first <= last && last < u.length
 }
 
 func (u *arrayUse) shrink() {
-	array, dropped := types.NewArray(uint64(u.count()), u.element), u.first*u.size
+	array := types.NewArray(uint64(u.count()), u.element)
+	dropped := u.first * u.size
 	space, _ := irx.Space(u.alloca.Type())
 	alloca := edit.Before(u.alloca).Alloca(array, space, u.alloca.Align())
 	for _, marker := range u.markers {

@@ -28,7 +28,8 @@ var reverseBits = &pass.Rule{
 		// A swap of groups of n bits flips bit n of each position, and a reversal flips them all.
 		x := edit.Value(i)
 		for flipped, size := 0, 0; flipped != width-1; flipped |= size {
-			if x, size = swappedGroups(x); x == nil || flipped&size != 0 {
+			x, size = swappedGroups(x)
+			if x == nil || flipped&size != 0 {
 				return nil
 			}
 		}
@@ -41,7 +42,8 @@ var reverseBits = &pass.Rule{
 			return reversed(x)
 		}
 		words := b.BitCast(x, wordPair)
-		low, high := b.ExtractElement(words, irx.I32(0)), b.ExtractElement(words, irx.I32(1))
+		low := b.ExtractElement(words, irx.I32(0))
+		high := b.ExtractElement(words, irx.I32(1))
 		low, high = reversed(low), reversed(high)
 		return join(b, high, low, types.I64)
 	}),
@@ -96,7 +98,8 @@ var insertField = &pass.Rule{
 		if !hasWidth || !hasOffset || offset != 0 && !irx.IsConstant(base) {
 			return nil
 		}
-		b, mask := edit.Before(i), arith.LowMask(32, width).Shl(offset).Int64()
+		b := edit.Before(i)
+		mask := arith.LowMask(32, width).Shl(offset).Int64()
 		if offset != 0 {
 			x = b.BinaryInt(op.Shl, x, int64(offset))
 		}

@@ -45,7 +45,8 @@ var truncatePhi = &pass.Rule{
 		if narrow == nil {
 			return false
 		}
-		if trunc.Replace(narrow); wide.NumUses() > 0 {
+		trunc.Replace(narrow)
+		if wide.NumUses() > 0 {
 			wide.ReplaceUses(edit.After(wide).Cast(op.FPExt, narrow, wide.Type()))
 		}
 		wide.Erase()
@@ -90,11 +91,14 @@ var bitcastSelect = &pass.Rule{
 	When:     "x and y have the type of the result. A vector of conditions has as many lanes, which IGC does not check.",
 	On:       on(op.BitCast),
 	Rewrite: func(_ *pass.Context, cast *edit.Inst) edit.Value {
-		choice, t := edit.As(cast.Operand(0), op.Select), cast.Type()
+		choice := edit.As(cast.Operand(0), op.Select)
+		t := cast.Type()
 		if choice == nil {
 			return nil
 		}
-		condition, x, y := choice.Operand(0), castFrom(choice.Operand(1), t, op.BitCast), castFrom(choice.Operand(2), t, op.BitCast)
+		condition := choice.Operand(0)
+		x := castFrom(choice.Operand(1), t, op.BitCast)
+		y := castFrom(choice.Operand(2), t, op.BitCast)
 		if x == nil || y == nil || types.IsVector(condition.Type()) && !irx.SameShape(condition.Type(), t) {
 			return nil
 		}

@@ -60,7 +60,8 @@ var invertBranch = &pass.Rule{
 		if !ok {
 			return nil
 		}
-		b, compare := edit.Before(and), m.Inst(match.I)
+		b := edit.Before(and)
+		compare := m.Inst(match.I)
 		either := b.Binary(op.Or, m[match.X], b.Compare(compare.Pred().Inverse(), compare.Operand(0), compare.Operand(1)))
 		branch.SwapArms()
 		describeAsNot(and, either)
@@ -114,7 +115,8 @@ var bypassFloatBoolean = &pass.Rule{
 		for _, user := range test.Users() {
 			if condition := user.Use(0); condition.IsCondition() && condition.Value() == edit.Value(test) {
 				condition.Set(m[match.X])
-				if fired = true; reversed {
+				fired = true
+				if reversed {
 					user.SwapArms()
 				}
 			}

@@ -55,7 +55,9 @@ var identityDot = &pass.Rule{
 		}
 		var inputs [len(terms)]edit.Value
 		first, _ := match.Of(m[match.I], matrixTerm)
-		row, sign, flags := first[match.Y], identitySign(first[match.C]), op.Fast
+		row := first[match.Y]
+		sign := identitySign(first[match.C])
+		flags := op.Fast
 		for _, term := range terms {
 			t, _ := match.Of(m[term], matrixTerm)
 			n, _ := irx.IndexOf(t[match.D], len(terms))

@@ -58,7 +58,8 @@ var formDP4A = &pass.Rule{
 		products := make([]factors, len(terms))
 		for n, term := range terms {
 			x, y := m.Inst(term).Operand(0), m.Inst(term).Operand(1)
-			if products[n] = (factors{x, y}); products[n].signs() != products[0].signs() {
+			products[n] = (factors{x, y})
+			if products[n].signs() != products[0].signs() {
 				products[n] = factors{y, x}
 			}
 			if products[n].signs() != products[0].signs() {
@@ -68,7 +69,8 @@ var formDP4A = &pass.Rule{
 		if !sortByLane(products, 0) {
 			sortByLane(products, 1)
 		}
-		b, accumulator := edit.Before(i), cmp.Or(m[match.X], edit.Value(irx.I32(0)))
+		b := edit.Before(i)
+		accumulator := cmp.Or(m[match.X], edit.Value(irx.I32(0)))
 		return dp4a(b, accumulator, products[0].signs(), packBytes(b, products))
 	},
 }
@@ -106,7 +108,8 @@ var reduceByDP4A = &pass.Rule{
 // holdsBytes reports whether each lane of a vector of i32 is a byte of one signedness.
 // The vectorizer blends the results of masks and shifts with a shuffle.
 func holdsBytes(v edit.Value, signed bool) bool {
-	blend, lanes := edit.As(v, op.ShuffleVector), []int{0, 1, 2, 3}
+	blend := edit.As(v, op.ShuffleVector)
+	lanes := []int{0, 1, 2, 3}
 	if blend != nil {
 		lanes, _ = blend.Mask()
 	}
@@ -137,7 +140,8 @@ func isByteLane(vector edit.Value, lane int, signed bool) bool {
 
 // dp4a builds the dot product of two vectors of four bytes.
 func dp4a(b *edit.Builder, accumulator edit.Value, signed signs, bytes factors) *edit.Inst {
-	x, y := b.BitCast(bytes[0], types.I32), b.BitCast(bytes[1], types.I32)
+	x := b.BitCast(bytes[0], types.I32)
+	y := b.BitCast(bytes[1], types.I32)
 	return b.Intrinsic(dp4aBySigns[signed], types.I32, overloadedOn(x), accumulator, x, y, irx.Bool(false))
 }
 
@@ -183,7 +187,8 @@ func absorbAddend(c *pass.Context, dot *edit.Inst) bool {
 	if sum == nil || sum.Op() != op.Add || sum.Block() != dot.Block() || !calls(dot, known.DP4ASS, known.DP4ASU, known.DP4AUS, known.DP4AUU) {
 		return false
 	}
-	args, addend := dot.Args(), otherOperand(sum, dot)
+	args := dot.Args()
+	addend := otherOperand(sum, dot)
 	if !irx.IsZero(args[0]) || len(args) > 3 && !irx.IsZero(args[3]) || c.Regkeys.On(target.DisableDotAddToDp4aMerge) {
 		return false
 	}

@@ -56,14 +56,16 @@ var negateBySubtracting = &pass.Rule{
 	Relaxed: "Needs no nnan and subtracts from +0.0, as IGC does, so that fneg 0.0 gives 0.0.",
 	On:      on(op.FNeg),
 	Rewrite: func(c *pass.Context, i *edit.Inst) edit.Value {
-		t, x := i.Type(), i.Operand(0)
+		t := i.Type()
+		x := i.Operand(0)
 		scalar := irx.Scalar(t)
 		if !isHalfOrFloat(scalar) && !irx.Equal(scalar, types.Double) || types.IsVector(t) && (irx.Lanes(t) == 0 || irx.Lanes(t) > maxLanes) {
 			return nil
 		}
 		zero := irx.Zero(scalar)
 		if !c.Relaxed {
-			if zero = irx.Float(scalar, math.Copysign(0, -1)); !i.Flags().Has(op.NNaN) || !keepsSubnormals(c, i) {
+			zero = irx.Float(scalar, math.Copysign(0, -1))
+			if !i.Flags().Has(op.NNaN) || !keepsSubnormals(c, i) {
 				return nil
 			}
 		}

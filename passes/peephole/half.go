@@ -75,7 +75,8 @@ var widenHalfMulAdd = &pass.Rule{
 		}
 		b := edit.Before(i)
 		for n, narrow := range operands {
-			if operands[n] = unrounded(narrow); operands[n] == nil {
+			operands[n] = unrounded(narrow)
+			if operands[n] == nil {
 				operands[n] = b.Cast(op.FPExt, narrow, types.Float)
 			}
 		}
@@ -106,7 +107,8 @@ var packHalves = &pass.Rule{
 		if cast := sum.SoleUser(); cast != nil && cast.Op() == op.BitCast {
 			last = cast
 		}
-		b, pair := edit.Before(last), edit.Value(irx.Undef(irx.VectorType(2, types.Half)))
+		b := edit.Before(last)
+		pair := edit.Value(irx.Undef(irx.VectorType(2, types.Half)))
 		for lane, wide := range []edit.Value{m[match.X], m[match.Y]} {
 			half := castFrom(wide, types.Half, op.FPExt)
 			if half == nil || sum.Func().Folder().FlushesSubnormals {

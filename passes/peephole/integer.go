@@ -25,7 +25,8 @@ var divideByShifting = &pass.Rule{
 		if !ok || !divisor.IsPowerOfTwo() || divisor.IsNegative() || divisor.Is(1) {
 			return nil
 		}
-		b, x := edit.Before(i), i.Operand(0)
+		b := edit.Before(i)
+		x := i.Operand(0)
 		n, width := int64(divisor.TrailingZeros()), int64(divisor.Width())
 		if i.Flags().Has(op.Exact) {
 			return b.With(op.Exact).BinaryInt(op.AShr, x, n)
@@ -61,7 +62,8 @@ var multiplyByShifting = &pass.Rule{
 		if !ok {
 			return nil
 		}
-		factor, flags := m.Bits(match.C), i.Flags()
+		factor := m.Bits(match.C)
+		flags := i.Flags()
 		if factor.IsNegative() {
 			flags &^= op.NSW
 		}
@@ -114,7 +116,9 @@ var mergeAddends = &pass.Rule{
 		if !ok {
 			return false
 		}
-		first, second, flags := m.Bits(match.C), m.Bits(match.D), i.Flags()&m.Inst(match.I).Flags()
+		first := m.Bits(match.C)
+		second := m.Bits(match.D)
+		flags := i.Flags() & m.Inst(match.I).Flags()
 		if arith.WrapsSigned(op.Add, first, second) {
 			flags &^= op.NSW
 		}
@@ -193,7 +197,8 @@ var addWithCarry = &pass.Rule{
 		}
 		b := edit.Before(first).At(sum)
 		pair := b.Intrinsic(known.UAddC, wordPair, []types.Type{wordPair, types.I32}, sum.Operand(0), sum.Operand(1))
-		low, high := b.ExtractElement(pair, irx.I32(0)), b.At(carry).ExtractElement(pair, irx.I32(1))
+		low := b.ExtractElement(pair, irx.I32(0))
+		high := b.At(carry).ExtractElement(pair, irx.I32(1))
 		sum.Replace(low)
 		return high
 	},

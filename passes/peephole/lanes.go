@@ -26,7 +26,8 @@ var extractShifted = &pass.Rule{
 		if shift == nil {
 			return nil
 		}
-		lanes, width := irx.Lanes(vector.Type()), irx.ScalarBits(i.Type())
+		lanes := irx.Lanes(vector.Type())
+		width := irx.ScalarBits(i.Type())
 		lane, isFixed := irx.IndexOf(i.Operand(1), lanes)
 		amount, ok := irx.IndexOf(shift.Operand(1), lanes*width)
 		if !isFixed || !ok || amount == 0 || amount%width != 0 {
@@ -35,7 +36,8 @@ var extractShifted = &pass.Rule{
 		if shift.Op() == op.Shl {
 			amount = -amount
 		}
-		if lane += amount / width; lane < 0 || lane >= lanes {
+		lane += amount / width
+		if lane < 0 || lane >= lanes {
 			return nil
 		}
 		b := edit.Before(i)
@@ -75,12 +77,14 @@ var selectLane = explaining(&pass.Rule{
 	Relaxed: ignoresUndef,
 	On:      on(op.ExtractElement),
 }, func(c *pass.Context, rule *pass.Rule, read *edit.Inst) bool {
-	vector, t := read.Operand(0), read.Type()
+	vector := read.Operand(0)
+	t := read.Type()
 	if irx.IsConstant(read.Operand(1)) || read.NumUses() == 0 || !irx.IsInt(t, 32) && !irx.Equal(t, types.Float) {
 		return false
 	}
 	index := scaledIndexOf(read.Operand(1))
-	choices, harmless := index.choices(irx.Lanes(vector.Type())), bits.IsNeverUndef(index.x)
+	choices := index.choices(irx.Lanes(vector.Type()))
+	harmless := bits.IsNeverUndef(index.x)
 	switch {
 	case len(choices) == 0:
 		return false
@@ -92,7 +96,8 @@ var selectLane = explaining(&pass.Rule{
 		return false
 	}
 	b := edit.After(read)
-	x, result := c.Tame(b, index.x, harmless), edit.Value(irx.Undef(t))
+	x := c.Tame(b, index.x, harmless)
+	result := edit.Value(irx.Undef(t))
 	for _, choice := range choices {
 		isMeant := b.Compare(op.EQ, x, irx.FromBits(x.Type(), choice.x))
 		result = b.Select(isMeant, b.ExtractElement(vector, irx.I32(choice.lane)), result)

@@ -106,7 +106,8 @@ func withIndex(pointer *edit.Inst, index *edit.Use, value edit.Value) *edit.Inst
 
 // fitsAlloca reports whether base is an alloca that has room for a value of type t at an offset.
 func fitsAlloca(c *pass.Context, base edit.Value, offset int64, t types.Type) bool {
-	alloca, size := edit.As(base, op.Alloca), c.Target.StoreSize(t)
+	alloca := edit.As(base, op.Alloca)
+	size := c.Target.StoreSize(t)
 	return alloca != nil && alloca.NumOperands() == 0 && size > 0 && 0 <= offset && offset <= c.Target.AllocSize(alloca.ElemType())-size
 }
 

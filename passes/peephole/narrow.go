@@ -93,7 +93,8 @@ var truncateSum = &pass.Rule{
 	When:     "The result has the type of x. zext counts as sext does.",
 	On:       on(op.Trunc),
 	Rewrite: func(c *pass.Context, i *edit.Inst) edit.Value {
-		sum, t := edit.As(i.Operand(0), op.Add), i.Type()
+		sum := edit.As(i.Operand(0), op.Add)
+		t := i.Type()
 		if sum == nil {
 			return nil
 		}

@@ -90,7 +90,8 @@ var onlyHighHalf = match.BitCast(match.Typed(wordPair, match.InsertElement(match
 var joinHalves = halvesRule("join-halves", "(x & 0xffffffff) | (y << 32) => <x[0], y[0]>", op.Or,
 	match.Or(match.And(match.X, lowHalfMask), match.OneOf(onlyHighHalf, match.Shl(match.Y, match.IntIs(32)))),
 	func(b *edit.Builder, m *match.Match) (low, high edit.Value) {
-		if low = part(b, m[match.X], types.I32, 0); m[match.Z] != nil {
+		low = part(b, m[match.X], types.I32, 0)
+		if m[match.Z] != nil {
 			return low, m[match.Z]
 		}
 		return low, part(b, m[match.Y], types.I32, 0)
@@ -143,9 +144,12 @@ var signedWordLane = &pass.Rule{
 		if !ok {
 			return nil
 		}
-		b, x, lane := edit.Before(i), m[match.X], 0
+		b := edit.Before(i)
+		x := m[match.X]
+		lane := 0
 		if x == nil {
-			x, lane = m[match.Y], 1
+			x = m[match.Y]
+			lane = 1
 		}
 		return b.Cast(op.SExt, part(b, x, types.I16, lane), types.I32)
 	}),
@@ -166,7 +170,8 @@ var truncateHighHalf = &pass.Rule{
 			return nil
 		}
 		b := edit.Before(i)
-		high, rest := part(b, m[match.X], types.I32, 1), m.Bits(match.C).Int64()-32
+		high := part(b, m[match.X], types.I32, 1)
+		rest := m.Bits(match.C).Int64() - 32
 		if rest == 0 {
 			return high
 		}

@@ -66,16 +66,19 @@ func allowsReciprocal(i *edit.Inst) bool {
 // multiplyByReciprocal replaces divisions by one divisor, whose reciprocal b builds.
 func multiplyByReciprocal(b *edit.Builder, divisions ...*edit.Inst) {
 	first := divisions[0]
-	flags, accuracy := op.Fast, first.Attachment("fpmath")
+	flags := op.Fast
+	accuracy := first.Attachment("fpmath")
 	for _, division := range divisions {
-		if flags &= division.Flags(); division.Attachment("fpmath") != accuracy {
+		flags &= division.Flags()
+		if division.Attachment("fpmath") != accuracy {
 			accuracy = nil
 		}
 	}
 	reciprocal := b.With(flagsForReciprocal(flags)).Binary(op.FDiv, irx.Float(first.Type(), 1), first.Operand(1)).(*edit.Inst)
 	reciprocal.SetAttachment("fpmath", accuracy)
 	for _, division := range divisions {
-		b, dividend := edit.Before(division).With(flagsForReciprocal(division.Flags())), division.Operand(0)
+		b := edit.Before(division).With(flagsForReciprocal(division.Flags()))
+		dividend := division.Operand(0)
 		if match.Is(dividend, floatMinusOne) {
 			division.Replace(b.FNeg(reciprocal))
 		} else {

@@ -76,7 +76,9 @@ var narrowRawLoad = &pass.Rule{
 		if read == nil || !calls(load, known.LdRawVectorIndexed) || read.Operand(0) != edit.Value(load) {
 			return false
 		}
-		buffer, offset, volatile := load.Operand(0), load.Operand(1), load.Operand(3)
+		buffer := load.Operand(0)
+		offset := load.Operand(1)
+		volatile := load.Operand(3)
 		align, isAligned := irx.IndexOf(load.Operand(2), math.MaxInt32)
 		lane, ok := soleLane(read)
 		if !ok || !isAligned || !irx.IsZero(volatile) {
@@ -87,7 +89,8 @@ var narrowRawLoad = &pass.Rule{
 		if c.Target.Bits(element) != 8*size {
 			return false
 		}
-		b, skipped := edit.Before(load), int64(lane)*size
+		b := edit.Before(load)
+		skipped := int64(lane) * size
 		read.Replace(b.Intrinsic(known.LdRawIndexed, read.Type(), overloadedOn(read, buffer),
 			buffer, plus(b, offset, irx.Int(types.I32, skipped)), irx.Int(types.I32, target.AlignAt(int64(align), skipped)), volatile))
 		load.Erase()
@@ -145,7 +148,8 @@ func removeIdleFences(c *pass.Context, f *edit.Func) {
 			written = true
 		case calls(call, known.LSCFence):
 			if unit, ok := irx.IntOf(call.Operand(0)); written && ok && unit.Is(typedUnit) {
-				fences, written = append(fences, call), false
+				fences = append(fences, call)
+				written = false
 			}
 		case observesTypedMemory(call):
 			return

@@ -24,13 +24,16 @@ var booleanSelect = &pass.Rule{
 		if !irx.IsInt(i.Type(), 1) {
 			return nil
 		}
-		code, y := op.And, i.Operand(1)
+		code := op.And
+		y := i.Operand(1)
 		if match.Is(y, match.One) {
-			code, y = op.Or, i.Operand(2)
+			code = op.Or
+			y = i.Operand(2)
 		} else if !irx.IsZero(i.Operand(2)) {
 			return nil
 		}
-		b, harmless := edit.Before(i), bits.ImpliesPoison(y, i.Operand(0))
+		b := edit.Before(i)
+		harmless := bits.ImpliesPoison(y, i.Operand(0))
 		if !c.CanTame(harmless) {
 			return nil
 		}
@@ -48,7 +51,8 @@ var selectAsMask = &pass.Rule{
 	Relaxed: ignoresPoison,
 	On:      on(op.Select),
 	Rewrite: func(c *pass.Context, i *edit.Inst) edit.Value {
-		t, y := i.Type(), i.Operand(1)
+		t := i.Type()
+		y := i.Operand(1)
 		isFloat := isHalfOrFloat(t)
 		compare := edit.As(i.Operand(0), op.ICmp, op.FCmp)
 		if compare == nil || !irx.IsZero(i.Operand(2)) || !isFloat && !types.IsInt(t) || irx.IsInt(t, 1) ||
@@ -94,7 +98,8 @@ var widenSelect = &pass.Rule{
 		if compare == nil || !types.IsInt(i.Type()) {
 			return nil
 		}
-		x, y := widenedArm(i.Operand(1), compare), widenedArm(i.Operand(2), compare)
+		x := widenedArm(i.Operand(1), compare)
+		y := widenedArm(i.Operand(2), compare)
 		if x == nil || y == nil {
 			return nil
 		}

@@ -69,11 +69,13 @@ var narrowShuffle = &pass.Rule{
 		if wide == nil || wide.NumUses() != 1 || !irx.IsInt(wide.Type(), 32) || !irx.IsInt(trunc.Type(), 16) {
 			return false
 		}
-		shuffle, args := wide.Known(), wide.Args()
+		shuffle := wide.Known()
+		args := wide.Args()
 		if n, ok := shuffleArguments[shuffle]; !ok || n != len(args) || !calls(wide, shuffle) || c.Regkeys.On(target.EnableEmitMoreMoviCases) {
 			return false
 		}
-		if args[0] = castFrom(args[0], types.I16, op.ZExt); args[0] == nil {
+		args[0] = castFrom(args[0], types.I16, op.ZExt)
+		if args[0] == nil {
 			return false
 		}
 		trunc.Replace(edit.Before(wide).Intrinsic(shuffle, types.I16, overloadedOn(trunc), args...))

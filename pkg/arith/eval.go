@@ -202,7 +202,8 @@ func (f Format) fromInt(v *big.Int) Int {
 
 func toInt(v float64, width int, signed bool) (Int, Outcome) {
 	v = math.Trunc(v)
-	lowest, limit := 0.0, math.Ldexp(1, width)
+	lowest := 0.0
+	limit := math.Ldexp(1, width)
 	if signed {
 		lowest, limit = -limit/2, limit/2
 	}

@@ -86,7 +86,8 @@ func (f Format) Value(x Int) float64 {
 	case Single:
 		return float64(math.Float32frombits(uint32(x.low)))
 	}
-	exponent, fraction := int(f.magnitude(x)>>f.fractionBits), x.low&(1<<f.fractionBits-1)
+	exponent := int(f.magnitude(x) >> f.fractionBits)
+	fraction := x.low & (1<<f.fractionBits - 1)
 	var v float64
 	switch {
 	case f.IsNaN(x):
@@ -150,9 +151,11 @@ func (f Format) round(negative bool, significand uint64, exponent int, mode Roun
 	}
 	dropped := 63 - int(f.fractionBits)
 	if biased < 1 {
-		dropped, biased = dropped+1-biased, 1
+		dropped = dropped + 1 - biased
+		biased = 1
 	}
-	kept, rest := significand>>uint(dropped), uint64(1)
+	kept := significand >> uint(dropped)
+	rest := uint64(1)
 	if dropped <= 64 {
 		rest = significand << uint(64-dropped)
 	}
@@ -185,7 +188,9 @@ func (f Format) Respell(x Int, to Format) Int {
 
 // FMA returns x*y + z, rounded once.
 func (f Format) FMA(x, y, z Int, mode Rounding) Int {
-	a, b, c := f.Value(x), f.Value(y), f.Value(z)
+	a := f.Value(x)
+	b := f.Value(y)
+	c := f.Value(z)
 	exactAnyway := !f.IsFinite(x) || !f.IsFinite(y) || !f.IsFinite(z) || a == 0 || b == 0
 	if exactAnyway || f == Double && mode == NearestEven {
 		return f.Bits(math.FMA(a, b, c))

@@ -112,10 +112,12 @@ func (c *Checker) advance(ctx context.Context, step Step, next *interp.Program, 
 	var done atomic.Int64
 	parallel.For(c.options.Jobs, len(changed), func(_, i int) {
 		results[i] = p.judge(changed[i])
-		if results[i].Pass = step.Pass; c.options.Progress != nil {
+		results[i].Pass = step.Pass
+		if c.options.Progress != nil {
 			c.options.Progress(int(done.Add(1)), len(changed))
 		}
 	})
-	c.program, c.report.Results = next, append(c.report.Results, results...)
+	c.program = next
+	c.report.Results = append(c.report.Results, results...)
 	return errors.WithStack(ctx.Err())
 }

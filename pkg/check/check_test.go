@@ -111,8 +111,10 @@ func TestInconclusiveSaysWhy(t *testing.T) {
 
 func TestRelaxedAllowsReassociation(t *testing.T) {
 	const rest = "|%i = bitcast float %r to i32|ret i32 %i"
-	before, after := "%s = fadd float %a, %b|%r = fadd float %s, 1.0"+rest, "%s = fadd float %b, 1.0|%r = fadd float %a, %s"+rest
-	exact, relaxed := compare(t, before, after, check.Options{}), compare(t, before, after, check.Options{Relaxed: true})
+	before := "%s = fadd float %a, %b|%r = fadd float %s, 1.0" + rest
+	after := "%s = fadd float %b, 1.0|%r = fadd float %a, %s" + rest
+	exact := compare(t, before, after, check.Options{})
+	relaxed := compare(t, before, after, check.Options{Relaxed: true})
 	if exact.Verdict != check.Differs || relaxed.Verdict != check.Agrees {
 		t.Errorf("exact: %s, relaxed: %s", exact.Verdict, relaxed.Verdict)
 	}

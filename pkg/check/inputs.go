@@ -88,7 +88,8 @@ func small(kind arith.Kind, pick uint64, gentle bool) arith.Int {
 }
 
 func edge(kind arith.Kind, pick uint64) arith.Int {
-	width, rest := kind.Width, pick>>8
+	width := kind.Width
+	rest := pick >> 8
 	if f := kind.Format; kind.IsFloat() {
 		infinity := f.Bits(math.Inf(1))
 		choices := []arith.Int{
@@ -108,7 +109,8 @@ func edge(kind arith.Kind, pick uint64) arith.Int {
 
 // near returns a literal of the function, a neighbour of it, or a number that overflows with it.
 func near(kind arith.Kind, literal arith.Int, pick uint64) arith.Int {
-	x, one := literal.SExt(kind.Width), arith.Uint(kind.Width, 1)
+	x := literal.SExt(kind.Width)
+	one := arith.Uint(kind.Width, 1)
 	switch pick % 8 {
 	case 0:
 		x = x.Add(one)

@@ -28,7 +28,8 @@ func (p *pair) judge(f *interp.Func) Result {
 	const enoughCallers = 4
 	changes := p.changes(f)
 	result := Result{Function: f.Name, Verdict: Inconclusive, Changed: sum(changes, nil)}
-	reached, witnesses := make([]bool, len(changes)), 0
+	reached := make([]bool, len(changes))
+	witnesses := 0
 	for queue, n := []*interp.Func{f}, 0; n < len(queue) && witnesses < enoughCallers; n++ {
 		entry := queue[n]
 		found := p.direct[entry]()
@@ -44,11 +45,13 @@ func (p *pair) judge(f *interp.Func) Result {
 			result.Verdict, result.Counterexample = Differs, found.counterexample
 			return result
 		}
-		if result.Reason = cmp.Or(result.Reason, found.obstacle); merge(reached, found.reached[f]) {
+		result.Reason = cmp.Or(result.Reason, found.obstacle)
+		if merge(reached, found.reached[f]) {
 			witnesses++
 		}
 	}
-	if result.Reached = sum(changes, reached); witnesses > 0 && (result.Reached > 0 || result.Changed == 0) {
+	result.Reached = sum(changes, reached)
+	if witnesses > 0 && (result.Reached > 0 || result.Changed == 0) {
 		result.Verdict, result.Reason = Agrees, ""
 	} else if result.Reason == "" {
 		result.Reason = "no run reached the change"
@@ -62,14 +65,16 @@ func (p *pair) findOriginals() {
 	var queue []*interp.Func
 	adopt := func(f, old *interp.Func) {
 		if old != nil && p.originals[f] == nil && sameButForSpaces(old.Sig, f.Sig) {
-			p.originals[f], queue = old, append(queue, f)
+			p.originals[f] = old
+			queue = append(queue, f)
 		}
 	}
 	for _, f := range p.after.Funcs {
 		adopt(f, p.before.Func(f.Name))
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
-		were, are := bodies(p.before, p.originals[queue[0]].Callees), bodies(p.after, queue[0].Callees)
+		were := bodies(p.before, p.originals[queue[0]].Callees)
+		are := bodies(p.after, queue[0].Callees)
 		for n := 0; n < len(are) && len(were) == len(are); n++ {
 			adopt(are[n], were[n])
 		}
@@ -109,7 +114,8 @@ func (p *pair) changes(f *interp.Func) []int {
 	counts := make([]int, len(f.Prints))
 	for block, fingerprints := range f.Prints {
 		for _, fingerprint := range fingerprints {
-			if spare[fingerprint]--; spare[fingerprint] < 0 {
+			spare[fingerprint]--
+			if spare[fingerprint] < 0 {
 				counts[block]++
 			}
 		}

@@ -73,7 +73,8 @@ func allowsEvent(w *interp.World, was, is interp.Event) (allowed, rough bool) {
 	for n, arg := range was.Args {
 		for k, x := range arg.Value {
 			if y := is.Args[n].Value[k]; !x.Allows(y) && !w.SamePlace(arg, is.Args[n], k) {
-				if allowed = false; !x.Rough && !y.Rough {
+				allowed = false
+				if !x.Rough && !y.Rough {
 					return false, false
 				}
 			}

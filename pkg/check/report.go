@@ -95,7 +95,8 @@ func (r *Report) Tally() (t Tally) {
 	worst := map[string]Verdict{}
 	for _, result := range r.Results {
 		worst[result.Function] = max(worst[result.Function], result.Verdict)
-		t.Changed, t.Reached = t.Changed+result.Changed, t.Reached+result.Reached
+		t.Changed = t.Changed + result.Changed
+		t.Reached = t.Reached + result.Reached
 	}
 	for _, verdict := range worst {
 		*[...]*int{&t.Agree, &t.Inconclusive, &t.Differ}[verdict]++

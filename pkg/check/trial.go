@@ -34,32 +34,41 @@ func (p *pair) test(ctx context.Context, f *interp.Func) *evidence {
 	if old == nil {
 		return nil
 	}
-	found, changes := &evidence{reached: map[*interp.Func][]bool{}}, p.changes(f)
+	found := &evidence{reached: map[*interp.Func][]bool{}}
+	changes := p.changes(f)
 	informed := func() bool {
 		return found.reached[f] != nil && (sum(changes, found.reached[f]) > 0 || sum(changes, nil) == 0)
 	}
-	literals, budget := slices.Concat(old.Literals, f.Literals), cmp.Or(p.Steps, defaultSteps)
-	limit, spent, deadline, reached := budget/8, int64(0), budget, 0
+	literals := slices.Concat(old.Literals, f.Literals)
+	budget := cmp.Or(p.Steps, defaultSteps)
+	limit := budget / 8
+	spent := int64(0)
+	deadline := budget
+	reached := 0
 	for n := 0; ctx.Err() == nil && spent < persistence*budget && (spent < deadline || n < minTrials || !informed()); n++ {
 		world := interp.NewWorld(p.before, old, f, scenario(p.Seed, n, literals, p.Relaxed))
 		before := world.Reference(p.before, old, limit, p.after)
 		longest := int64(0)
 		for _, trace := range before {
-			spent, longest = spent+trace.Steps+trialCost, max(longest, trace.Steps)
+			spent = spent + trace.Steps + trialCost
+			longest = max(longest, trace.Steps)
 		}
 		if obstacle := firstObstacle(before); obstacle != "" {
-			if found.obstacle = cmp.Or(found.obstacle, obstacle); longest > limit && !informed() && styles[n%len(styles)].isGentle() {
+			found.obstacle = cmp.Or(found.obstacle, obstacle)
+			if longest > limit && !informed() && styles[n%len(styles)].isGentle() {
 				limit *= 4
 			}
 			continue
 		}
 		after := world.Candidate(p.after, f, 16*longest+limit, len(before))
-		if found.add(world, before, after); found.counterexample != nil {
+		found.add(world, before, after)
+		if found.counterexample != nil {
 			found.counterexample.Entry = f.Name
 			break
 		}
 		if now := sum(changes, found.reached[f]); now > reached && now < sum(changes, nil) {
-			reached, deadline = now, spent+2*budget
+			reached = now
+			deadline = spent + 2*budget
 		}
 	}
 	if found.reached[f] != nil {
@@ -94,7 +103,8 @@ func (e *evidence) add(world *interp.World, before, after []*interp.Trace) {
 		if parting == nil {
 			continue
 		}
-		if excuse = cmp.Or(excuse, parting.excuse); excuse != "" {
+		excuse = cmp.Or(excuse, parting.excuse)
+		if excuse != "" {
 			e.obstacle = excuse
 		} else {
 			e.counterexample = &Counterexample{Inputs: world.SpellInputs(lane), Before: parting.before, After: parting.after}

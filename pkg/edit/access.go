@@ -50,7 +50,8 @@ func (i *Inst) Align() int64 {
 	case *ir.InstAlloca:
 		align = raw.Align
 	default:
-		if align = irx.ExtraOf(*i.md).Align; align == 0 {
+		align = irx.ExtraOf(*i.md).Align
+		if align == 0 {
 			return layout.StoreSize(i.ElemType())
 		}
 	}

@@ -24,7 +24,8 @@ type spareChunks[Node Inst | Use] struct {
 // take returns n zero nodes. About so many more are expected to follow.
 func (a *arena[Node]) take(n, expected int) []Node {
 	if len(a.free) < n {
-		if a.free = a.spare.pop(); len(a.free) < n {
+		a.free = a.spare.pop()
+		if len(a.free) < n {
 			a.free = make([]Node, max(n, min(expected, chunkLength)))
 		}
 		a.chunks = append(a.chunks, a.free)
@@ -37,7 +38,8 @@ func (a *arena[Node]) take(n, expected int) []Node {
 func (s *spareChunks[Node]) pop() (chunk []Node) {
 	s.mutex.Lock()
 	if last := len(s.chunks) - 1; last >= 0 {
-		chunk, s.chunks = s.chunks[last], s.chunks[:last]
+		chunk = s.chunks[last]
+		s.chunks = s.chunks[:last]
 	}
 	s.mutex.Unlock()
 	clear(chunk)
@@ -61,5 +63,8 @@ func (f *Func) Close() {
 	}
 	f.insts.release()
 	f.uses.release()
-	f.first, f.last, f.memos, f.closed = nil, nil, nil, true
+	f.first = nil
+	f.last = nil
+	f.memos = nil
+	f.closed = true
 }

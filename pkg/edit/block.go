@@ -27,7 +27,8 @@ type Block struct {
 // NewBlock adds an empty block after another, or last if that is nil.
 func (f *Func) NewBlock(name string, after *Block) *Block {
 	b := &Block{dirty: true}
-	if f.adopt(b, &ir.Block{Parent: f.IR}); after == nil {
+	f.adopt(b, &ir.Block{Parent: f.IR})
+	if after == nil {
 		after = f.last
 	}
 	b.linkAfter(after)
@@ -36,13 +37,16 @@ func (f *Func) NewBlock(name string, after *Block) *Block {
 }
 
 func (f *Func) adopt(b *Block, raw *ir.Block) {
-	b.raw, b.fn, b.id = raw, f, f.numBlocks
+	b.raw = raw
+	b.fn = f
+	b.id = f.numBlocks
 	f.numBlocks++
 }
 
 func (b *Block) linkAfter(after *Block) {
 	f := b.fn
-	if b.prev, b.next = after, f.first; after != nil {
+	b.prev, b.next = after, f.first
+	if after != nil {
 		b.next, after.next = after.next, b
 	} else {
 		f.first = b
@@ -128,7 +132,8 @@ func (b *Block) Terminator() *Inst {
 func (b *Block) Insts() iter.Seq[*Inst] {
 	return func(yield func(*Inst) bool) {
 		for i, next := b.first, (*Inst)(nil); i != nil; i = next {
-			if next = i.next; !i.debug && i.block != nil && !yield(i) {
+			next = i.next
+			if !i.debug && i.block != nil && !yield(i) {
 				return
 			}
 		}
@@ -139,7 +144,8 @@ func (b *Block) Insts() iter.Seq[*Inst] {
 func (b *Block) InstsAndDebug() iter.Seq[*Inst] {
 	return func(yield func(*Inst) bool) {
 		for i, next := b.first, (*Inst)(nil); i != nil; i = next {
-			if next = i.next; i.block != nil && !yield(i) {
+			next = i.next
+			if i.block != nil && !yield(i) {
 				return
 			}
 		}
@@ -274,7 +280,8 @@ func (i *Inst) CanSplitEdge(n int) bool {
 
 // SplitEdge puts a new block on edge n of a terminator.
 func (i *Inst) SplitEdge(n int, name string) *Block {
-	from, to := i.block, i.Targets()[n]
+	from := i.block
+	to := i.Targets()[n]
 	middle := from.fn.NewBlock(name, from)
 	i.SetTarget(n, middle)
 	AtEnd(middle).At(i).Br(to)

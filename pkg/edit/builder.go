@@ -38,7 +38,8 @@ func After(i *Inst) *Builder {
 func AtStart(block *Block) *Builder {
 	b := AfterPhis(block)
 	if pad := block.FirstNonPhi(); pad != nil && pad.op.IsPad() && !pad.op.IsTerminator() {
-		if b.anchor = pad; pad.Next() != nil {
+		b.anchor = pad
+		if pad.Next() != nil {
 			b.At(pad.Next())
 		}
 	}
@@ -49,7 +50,8 @@ func AtStart(block *Block) *Builder {
 func AfterPhis(block *Block) *Builder {
 	b := &Builder{block: block, anchor: block.lastPhi, after: true}
 	for i := cmp.Or(block.lastPhi, block.First()); i != nil; i = i.Next() {
-		if b.location = i.DebugLoc(); !i.IsPhi() {
+		b.location = i.DebugLoc()
+		if !i.IsPhi() {
 			break
 		}
 		b.anchor = i
@@ -157,8 +159,10 @@ func (b *Builder) Copy(i *Inst, remap func(Value) Value) *Inst {
 	if remap == nil {
 		remap = func(v Value) Value { return v }
 	}
-	raw, view := irx.Clone(i.raw), &b.Func().view
-	if i.writeTo(raw, view, remap); view.Ident != nil {
+	raw := irx.Clone(i.raw)
+	view := &b.Func().view
+	i.writeTo(raw, view, remap)
+	if view.Ident != nil {
 		*view.Ident = ir.LocalIdent{}
 	}
 	return b.Insert(raw)

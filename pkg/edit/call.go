@@ -111,10 +111,12 @@ func (i *Inst) hasSafeDivisor() bool {
 }
 
 func (i *Inst) callEffects() known.Effects {
-	site, effects := i.Site(), known.Anything
+	site := i.Site()
+	effects := known.Anything
 	if raw := i.Direct(); raw != nil {
 		callee := i.Func().Module.callee(raw)
-		if effects = callee.effects; callee.known != nil && len(*site.Bundles) == 0 {
+		effects = callee.effects
+		if callee.known != nil && len(*site.Bundles) == 0 {
 			if i.IsVolatile() {
 				effects |= known.ReadsHidden | known.WritesHidden | known.Stalls
 			}

@@ -22,7 +22,8 @@ func (f *Func) Clone(name string) (*Func, Copies) {
 	for _, p := range f.Params {
 		raw.Params = append(raw.Params, &ir.Param{LocalIdent: p.IR.LocalIdent, Typ: p.IR.Typ, Attrs: p.IR.Attrs})
 	}
-	clone, copies := f.Module.AddFunc(raw, f.IR), make(Copies, f.NumValues())
+	clone := f.Module.AddFunc(raw, f.IR)
+	copies := make(Copies, f.NumValues())
 	for n, p := range f.Params {
 		copies[p] = clone.Params[n]
 	}
@@ -108,8 +109,10 @@ func (c *scopeCopier) copyOf(field metadata.Field) metadata.Field {
 		}
 	}
 	// Meanwhile a cycle sees the copy only if it is certain to be kept.
-	clone, differs := irx.CopyNode(node), field == c.subprogram || kind == "DIAssignID"
-	if c.copies[field] = field; differs {
+	clone := irx.CopyNode(node)
+	differs := field == c.subprogram || kind == "DIAssignID"
+	c.copies[field] = field
+	if differs {
 		c.copies[field] = clone
 	}
 	irx.ReplaceRefs(clone, func(ref metadata.Field) metadata.Field {
@@ -121,7 +124,8 @@ func (c *scopeCopier) copyOf(field metadata.Field) metadata.Field {
 		return mapped
 	})
 	if list, ok := clone.(*metadata.Tuple); ok && slices.ContainsFunc(list.Fields, c.isLocalType) {
-		list.Fields, differs = slices.DeleteFunc(list.Fields, c.isLocalType), true
+		list.Fields = slices.DeleteFunc(list.Fields, c.isLocalType)
+		differs = true
 	}
 	if differs {
 		c.copies[field] = clone

@@ -23,8 +23,10 @@ func (i *Inst) IsDeclare() bool {
 // has the value v. It builds nothing if the variable is not simply what lies at
 // the declared address.
 func (b *Builder) Assigned(declare *Inst, v Value) {
-	raw, view := irx.Clone(declare.raw), &b.Func().view
-	if view.Decode(raw); len(view.Operands) < 3 {
+	raw := irx.Clone(declare.raw)
+	view := &b.Func().view
+	view.Decode(raw)
+	if len(view.Operands) < 3 {
 		return
 	}
 	expression := irx.NodeOf(wrappedNode(view.Operand(2)))

@@ -34,7 +34,8 @@ func requireBody(t *testing.T, f *edit.Func, want string) {
 	}
 	var got []string
 	for line := range strings.Lines(irtext.FuncString(f.IR)) {
-		if line, _, _ = strings.Cut(line, ";"); strings.TrimSpace(line) != "" {
+		line, _, _ = strings.Cut(line, ";")
+		if strings.TrimSpace(line) != "" {
 			got = append(got, strings.TrimSpace(line))
 		}
 	}

@@ -141,7 +141,8 @@ func (i *Inst) removeIncomingIf(chosen func(*Block) bool) {
 	kept := 0
 	for n, from := range i.Targets() {
 		v := i.Operand(n)
-		if i.operands[n].detach(); !chosen(from) {
+		i.operands[n].detach()
+		if !chosen(from) {
 			i.operands[kept].attach(v)
 			i.targets.list[kept] = from
 			kept++
@@ -184,7 +185,8 @@ func (b *Block) SplitPreds(chosen func(*Block) bool, after *Block, name, phiSuff
 			continue
 		}
 		targets := pred.last.Targets()
-		targets[slices.Index(targets, b)], funnel.preds = funnel, append(funnel.preds, pred)
+		targets[slices.Index(targets, b)] = funnel
+		funnel.preds = append(funnel.preds, pred)
 		pred.last.changed()
 	}
 	b.preds = staying

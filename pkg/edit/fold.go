@@ -12,7 +12,8 @@ func (i *Inst) Folded() constant.Constant {
 	if len(i.operands) == 0 || defOf(i.Operand(0)) != nil {
 		return nil
 	}
-	folder, x := i.Func().Folder(), i.Operand(0)
+	folder := i.Func().Folder()
+	x := i.Operand(0)
 	switch {
 	case i.op.IsBinary():
 		return folder.Binary(i.op, i.flags, x, i.Operand(1))

@@ -60,7 +60,8 @@ func (f *Func) Entry() *Block { return f.first }
 func (f *Func) Blocks() iter.Seq[*Block] {
 	return func(yield func(*Block) bool) {
 		for b, next := f.first, (*Block)(nil); b != nil; b = next {
-			if next = b.next; b.fn != nil && !yield(b) {
+			next = b.next
+			if b.fn != nil && !yield(b) {
 				return
 			}
 		}
@@ -169,7 +170,8 @@ func (f *Func) rename(ident *ir.LocalIdent, name string) {
 		f.collectNames()
 	}
 	delete(f.names, ident.LocalName)
-	for ident.LocalName = name; name != "" && f.names[ident.LocalName]; {
+	ident.LocalName = name
+	for name != "" && f.names[ident.LocalName] {
 		f.lastSuffix++
 		ident.LocalName = name + strconv.Itoa(f.lastSuffix)
 	}

@@ -75,12 +75,14 @@ func (i *Inst) Mutable() irx.Inst {
 }
 
 func (i *Inst) changed() {
-	if i.dirty = true; i.block == nil {
+	i.dirty = true
+	if i.block == nil {
 		return
 	}
 	f := i.block.fn
 	i.block.dirty = true
-	if f.edits++; f.watcher != nil && !i.debug {
+	f.edits++
+	if f.watcher != nil && !i.debug {
 		f.watcher(i)
 	}
 }
@@ -129,7 +131,8 @@ func (i *Inst) Name() string {
 // SetName names the result, with a number added if the name is taken.
 func (i *Inst) SetName(name string) {
 	f := i.Func()
-	if f.view.Decode(i.raw); f.view.HasResult() {
+	f.view.Decode(i.raw)
+	if f.view.HasResult() {
 		f.rename(f.view.Ident, name)
 	}
 }
@@ -148,7 +151,8 @@ func (i *Inst) Flags() op.Flags { return i.flags }
 
 // SetFlags replaces the flags by those of the given ones that i can carry.
 func (i *Inst) SetFlags(flags op.Flags) {
-	if flags &= i.op.Flags(); i.op != op.FCmp && !irx.TakesFastMath(i.typ) {
+	flags &= i.op.Flags()
+	if i.op != op.FCmp && !irx.TakesFastMath(i.typ) {
 		flags &^= op.Fast
 	}
 	if flags != i.flags {

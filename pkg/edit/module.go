@@ -73,7 +73,8 @@ func Open(raw *ir.Module, t *target.Target, jobs int) *Module {
 	}
 	callees := make([]callee, len(raw.Funcs))
 	for i, f := range raw.Funcs {
-		if m.callees[f] = &callees[i]; len(f.Blocks) > 0 {
+		m.callees[f] = &callees[i]
+		if len(f.Blocks) > 0 {
 			m.bodies[f] = &Func{IR: f, Module: m}
 		}
 	}
@@ -178,7 +179,8 @@ func (m *Module) Sync() []*Func {
 			node.SetID(m.nextMetadata)
 			m.nextMetadata++
 		}
-		m.IR.MetadataDefs, f.newMetadata = append(m.IR.MetadataDefs, f.newMetadata...), nil
+		m.IR.MetadataDefs = append(m.IR.MetadataDefs, f.newMetadata...)
+		f.newMetadata = nil
 	}
 	irx.NumberGlobals(m.IR)
 	return changed

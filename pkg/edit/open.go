@@ -10,7 +10,8 @@ import (
 
 // open makes the nodes of a function whose locals are numbered.
 func (f *Func) open() {
-	raw, count := f.IR, irx.CountInsts(f.IR)
+	raw := f.IR
+	count := irx.CountInsts(f.IR)
 	// places has, by LocalID, a value's ID or a block's.
 	places := make([]int32, len(raw.Params)+len(raw.Blocks)+count)
 	for i, p := range raw.Params {
@@ -19,7 +20,8 @@ func (f *Func) open() {
 	}
 	f.numValues = int32(len(raw.Params))
 	f.insts.spare, f.uses.spare = &f.Module.spareInsts, &f.Module.spareUses
-	blocks, insts := make([]Block, len(raw.Blocks)), f.insts.take(count, 0)
+	blocks := make([]Block, len(raw.Blocks))
+	insts := f.insts.take(count, 0)
 	for i, b := range raw.Blocks {
 		f.adopt(&blocks[i], b)
 		blocks[i].linkAfter(f.last)
@@ -72,7 +74,8 @@ func (f *Func) wrap(i *Inst, raw irx.Inst, expected int) {
 	if view.Op == op.Phi || view.Op.IsTerminator() {
 		i.targets = &targets{list: make([]*Block, 0, len(view.Targets))}
 	}
-	if i.debug = irx.IsDebug(raw); i.debug {
+	i.debug = irx.IsDebug(raw)
+	if i.debug {
 		for _, slot := range view.Operands {
 			irx.MapWrapped(*slot, func(v Value) Value {
 				i.operands = append(i.operands, Use{value: v, user: i})
@@ -84,7 +87,8 @@ func (f *Func) wrap(i *Inst, raw irx.Inst, expected int) {
 	f.opcodes[i.op] = true
 	i.operands = f.uses.take(len(view.Operands), 2*expected)
 	for k, slot := range view.Operands {
-		i.operands[k].value, i.operands[k].user = *slot, i
+		i.operands[k].value = *slot
+		i.operands[k].user = i
 	}
 }
 
@@ -98,7 +102,8 @@ func (f *Func) sync() {
 			continue
 		}
 		insts := written[:0]
-		b.raw.Term, b.dirty = nil, false
+		b.raw.Term = nil
+		b.dirty = false
 		for i := b.first; i != nil; i = i.next {
 			if i.dirty {
 				i.writeTo(i.raw, &f.view, rawValue)
@@ -106,11 +111,15 @@ func (f *Func) sync() {
 			}
 			if !i.op.IsTerminator() {
 				insts = append(insts, i.raw.(ir.Instruction))
-			} else if b.raw.Term = i.raw.(ir.Terminator); i != b.last {
-				panic("edit: block " + b.Ident() + " goes on after its terminator")
+			} else {
+				b.raw.Term = i.raw.(ir.Terminator)
+				if i != b.last {
+					panic("edit: block " + b.Ident() + " goes on after its terminator")
+				}
 			}
 		}
-		b.raw.Insts, written = append(b.raw.Insts[:0], insts...), insts
+		b.raw.Insts = append(b.raw.Insts[:0], insts...)
+		written = insts
 	}
 	irx.Number(f.IR)
 }
@@ -130,14 +139,16 @@ func rawValue(v Value) Value {
 // writeTo stores the operands and targets of i, as translated, in a struct of its kind.
 func (i *Inst) writeTo(raw irx.Inst, view *irx.View, translate func(Value) Value) {
 	if phi, ok := raw.(*ir.InstPhi); ok {
-		for phi.Incs = phi.Incs[:min(len(phi.Incs), len(i.operands))]; len(phi.Incs) < len(i.operands); {
+		phi.Incs = phi.Incs[:min(len(phi.Incs), len(i.operands))]
+		for len(phi.Incs) < len(i.operands) {
 			phi.Incs = append(phi.Incs, &ir.Incoming{})
 		}
 	}
 	view.Decode(raw)
 	rest := i.operands
 	next := func(Value) (v Value) {
-		v, rest = translate(rest[0].value), rest[1:]
+		v = translate(rest[0].value)
+		rest = rest[1:]
 		return v
 	}
 	for _, slot := range view.Operands {

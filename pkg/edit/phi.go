@@ -29,7 +29,8 @@ func (i *Inst) AddIncoming(v Value, from *Block) {
 			i.operands[k].attach(old[k].value)
 		}
 	}
-	i.operands, i.targets.list = append(i.operands, Use{user: i}), append(i.targets.list, from)
+	i.operands = append(i.operands, Use{user: i})
+	i.targets.list = append(i.targets.list, from)
 	i.SetOperand(len(i.operands)-1, v)
 }
 

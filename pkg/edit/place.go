@@ -8,7 +8,9 @@ import (
 
 // link puts i into the block after another instruction, or first if that is nil.
 func (b *Block) link(i, after *Inst) {
-	i.block, i.prev, i.next = b, after, b.first
+	i.block = b
+	i.prev = after
+	i.next = b.first
 	if after != nil {
 		i.next, after.next = after.next, i
 	} else {
@@ -41,7 +43,8 @@ func (i *Inst) takeOrder() {
 	if i.prev != nil {
 		base = i.prev.order
 	}
-	n, end := uint64(1), i.next
+	n := uint64(1)
+	end := i.next
 	for ; end != nil && end.order-base <= n*n+1; end = end.next {
 		n++
 	}
@@ -79,7 +82,8 @@ func (i *Inst) unlink() {
 		}
 		b.fn.touchFlow()
 	}
-	i.block, b.dirty = nil, true
+	i.block = nil
+	b.dirty = true
 	b.fn.edits++
 }
 
@@ -122,7 +126,8 @@ func (i *Inst) Replace(v Value) {
 	if v == Value(i) { // only unreachable code can equal itself
 		v = irx.Poison(i.typ)
 	}
-	if i.ReplaceUses(v); i.numUses > 0 { // likewise, v itself uses i
+	i.ReplaceUses(v)
+	if i.numUses > 0 { // likewise, v itself uses i
 		v.(*Inst).ReplaceOperand(i, irx.Poison(i.typ))
 	}
 	i.Erase()
@@ -132,7 +137,8 @@ func (i *Inst) Replace(v Value) {
 func EraseIfDead(values ...Value) {
 	for work := append([]Value(nil), values...); len(work) > 0; {
 		i, ok := work[len(work)-1].(*Inst)
-		if work = work[:len(work)-1]; ok && i != nil && !i.IsErased() && i.IsDead() {
+		work = work[:len(work)-1]
+		if ok && i != nil && !i.IsErased() && i.IsDead() {
 			i.Erase()
 			for _, operand := range i.Operands() {
 				work = append(work, operand)

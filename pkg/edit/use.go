@@ -61,7 +61,8 @@ func (d *def) SoleUser() *Inst {
 func (d *def) Uses() iter.Seq[*Use] {
 	return func(yield func(*Use) bool) {
 		for u, next := d.uses, (*Use)(nil); u != nil; u = next {
-			if next = u.next; !yield(u) {
+			next = u.next
+			if !yield(u) {
 				return
 			}
 		}
@@ -79,7 +80,8 @@ func usersIn(list *Use, n int) []*Inst {
 	users := make([]*Inst, 0, n)
 	for u := list; u != nil; u = u.next {
 		if !u.user.marked {
-			users, u.user.marked = append(users, u.user), true
+			users = append(users, u.user)
+			u.user.marked = true
 		}
 	}
 	for _, user := range users {
@@ -96,7 +98,8 @@ func (d *def) ReplaceUses(with Value) {
 	}
 	for _, list := range [...]*Use{d.uses, d.debugUses} {
 		for u, next := list, (*Use)(nil); u != nil; u = next {
-			if next = u.next; Value(u.user) != with || u.user.IsPhi() {
+			next = u.next
+			if Value(u.user) != with || u.user.IsPhi() {
 				u.Set(with)
 			}
 		}
@@ -154,11 +157,13 @@ func (u *Use) attach(v Value) {
 	if d == nil {
 		return
 	}
-	if u.link = &d.debugUses; !u.user.debug {
+	u.link = &d.debugUses
+	if !u.user.debug {
 		u.link = &d.uses
 		d.numUses++
 	}
-	if u.next, *u.link = *u.link, u; u.next != nil {
+	u.next, *u.link = *u.link, u
+	if u.next != nil {
 		u.next.link = &u.next
 	}
 }
@@ -168,10 +173,12 @@ func (u *Use) detach() {
 	if u.link == nil {
 		return
 	}
-	if *u.link = u.next; u.next != nil {
+	*u.link = u.next
+	if u.next != nil {
 		u.next.link = u.link
 	}
-	if u.next, u.link = nil, nil; !u.user.debug {
+	u.next, u.link = nil, nil
+	if !u.user.debug {
 		defOf(u.value).numUses--
 	}
 }

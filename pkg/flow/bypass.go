@@ -13,7 +13,8 @@ import (
 // nothing and returns false if some phi could not then tell two ways apart,
 // or if the block is needed for its address, its values or a loop's hints.
 func Bypass(b *edit.Block) bool {
-	branch, succ := b.FirstNonPhi(), b.SoleSucc()
+	branch := b.FirstNonPhi()
+	succ := b.SoleSucc()
 	if branch.Op() != op.Br || succ == b || len(b.Preds()) == 0 || b.IsAddressTaken() || branch.Attachment(LoopHints) != nil ||
 		!b.CanSplitPreds(func(*edit.Block) bool { return true }) || !onlyFeedsPhis(b) {
 		return false

@@ -9,7 +9,8 @@ import (
 
 // SplitEdge puts a new block on edge n of a terminator. On a back edge that block becomes a latch, and gets the loop's hints.
 func SplitEdge(end *edit.Inst, n int) *edit.Block {
-	hints, header := end.Attachment(LoopHints), end.Targets()[n]
+	hints := end.Attachment(LoopHints)
+	header := end.Targets()[n]
 	if hints == nil {
 		return end.SplitEdge(n, "")
 	}

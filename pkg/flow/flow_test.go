@@ -19,7 +19,8 @@ func eachEdited(t *testing.T, change func(f *edit.Func, source string)) {
 	conclusive := 0
 	irtest.EachFlow(300, func(_ irtest.Graph, source string) {
 		f := irtest.Func(t, source)
-		if change(f, source); f.Edits() != irtest.Func(t, source).Edits() && irtest.Refines(t, f, source) {
+		change(f, source)
+		if f.Edits() != irtest.Func(t, source).Edits() && irtest.Refines(t, f, source) {
 			conclusive++
 		}
 	})

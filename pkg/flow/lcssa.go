@@ -28,7 +28,8 @@ func CloseLoops(f *edit.Func, begin func(*edit.Inst) bool) {
 		}
 	}
 	for n := 0; n < len(work); n++ {
-		def, l := work[n], forest.Innermost(work[n].Block())
+		def := work[n]
+		l := forest.Innermost(work[n].Block())
 		if l == nil || types.IsToken(def.Type()) {
 			continue
 		}

@@ -73,7 +73,8 @@ func (f Folder) reduce(step known.Evaluator, t types.Type, args []value.Value) c
 	if n == 0 || n > maxLanes {
 		return nil
 	}
-	result, next := element(args[0], 0), 2-len(args)
+	result := element(args[0], 0)
+	next := 2 - len(args)
 	for ; next < n && result != nil; next++ {
 		lane := element(vector, next)
 		if lane == nil {

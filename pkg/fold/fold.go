@@ -39,7 +39,8 @@ func elements(t types.Type, n int, element func(i int) constant.Constant) consta
 	}
 	elems := make([]constant.Constant, n)
 	for i := range elems {
-		if elems[i] = element(i); elems[i] == nil {
+		elems[i] = element(i)
+		if elems[i] == nil {
 			return nil
 		}
 	}
@@ -81,7 +82,8 @@ func (f Folder) lanewise(t types.Type, eval known.Evaluator, operands ...value.V
 	lane := known.Lane{Args: make([]arith.Int, len(operands))}
 	var inOK, outOK bool
 	lane.In, inOK = irx.KindOf(operands[0].Type())
-	if lane.Out, outOK = irx.KindOf(t); !inOK || !outOK {
+	lane.Out, outOK = irx.KindOf(t)
+	if !inOK || !outOK {
 		return nil
 	}
 	scalar := irx.Scalar(t)
@@ -91,7 +93,8 @@ func (f Folder) lanewise(t types.Type, eval known.Evaluator, operands ...value.V
 		}
 		for n, operand := range operands {
 			var ok bool
-			if lane.Args[n], ok = bitsOf(element(operand, i)); !ok || f.mayFlush(operand.Type(), lane.Args[n]) {
+			lane.Args[n], ok = bitsOf(element(operand, i))
+			if !ok || f.mayFlush(operand.Type(), lane.Args[n]) {
 				return nil
 			}
 		}

@@ -59,7 +59,8 @@ func (f Folder) bytePosition(offset, size int64) int {
 // byteAt fails for padding, and for what is not a plain number.
 func (f Folder) byteAt(c constant.Constant, offset int64) (byte, bool) {
 	for irx.IsAggregate(c.Type()) || types.IsVector(c.Type()) {
-		if c, offset = f.partAt(c, offset); c == nil {
+		c, offset = f.partAt(c, offset)
+		if c == nil {
 			return 0, false
 		}
 	}
@@ -82,10 +83,12 @@ func (f Folder) partAt(c constant.Constant, offset int64) (constant.Constant, in
 		}
 		return element(c, n), offset - f.Layout.FieldOffset(t, n)
 	case *types.ArrayType:
-		stride, count = f.Layout.AllocSize(t.ElemType), int64(t.Len)
+		stride = f.Layout.AllocSize(t.ElemType)
+		count = int64(t.Len)
 	case *types.VectorType:
 		if bits := f.Layout.Bits(t.ElemType); bits%8 == 0 {
-			stride, count = bits/8, int64(irx.Lanes(t))
+			stride = bits / 8
+			count = int64(irx.Lanes(t))
 		}
 	}
 	if stride == 0 || offset/stride >= count {

@@ -35,7 +35,8 @@ func (Folder) Select(cond, x, y value.Value) constant.Constant {
 // laneOf reads a constant index into a fixed vector. A lane out of range is -1.
 func laneOf(vector, index value.Value) (lane int, ok bool) {
 	n := irx.Lanes(vector.Type())
-	if lane, ok = irx.IndexOf(index, n); ok {
+	lane, ok = irx.IndexOf(index, n)
+	if ok {
 		return lane, true
 	}
 	_, isInt := irx.IntOf(index)
@@ -77,7 +78,8 @@ func withElement(whole value.Value, n, at int, elem constant.Constant) constant.
 
 // Shuffle folds a shufflevector with a mask as irx.Mask gives it.
 func (Folder) Shuffle(x, y value.Value, mask []int) constant.Constant {
-	n, scalar := irx.Lanes(x.Type()), irx.Scalar(x.Type())
+	n := irx.Lanes(x.Type())
+	scalar := irx.Scalar(x.Type())
 	if n == 0 || !allConstant(x, y) {
 		return nil
 	}
@@ -131,7 +133,8 @@ func (f Folder) lanePosition(t types.Type, i int) int {
 
 // reshape folds a bitcast that changes the number of lanes.
 func (f Folder) reshape(x value.Value, to types.Type) constant.Constant {
-	t, width := x.Type(), int(f.Layout.Bits(to))
+	t := x.Type()
+	width := int(f.Layout.Bits(to))
 	if width == 0 || irx.ScalarBits(to) == 0 || irx.Lanes(t) > maxLanes {
 		return nil
 	}

@@ -69,7 +69,8 @@ func ParseConstraints(text string) (list Constraints, err error) {
 		}
 		c.Kind = KindOfCode(c.Code)
 		if output, err := strconv.ParseUint(c.Code, 10, 31); err == nil {
-			if c.TiedTo = int(output); c.IsOutput || c.TiedTo >= n || !list[output].IsOutput || list[output].TiedTo >= 0 {
+			c.TiedTo = int(output)
+			if c.IsOutput || c.TiedTo >= n || !list[output].IsOutput || list[output].TiedTo >= 0 {
 				return nil, errors.Errorf("constraint %d of %q is tied to no free output", n, text)
 			}
 			c.Kind, list[output].TiedTo = list[output].Kind, n
@@ -129,7 +130,9 @@ func (c *Constraint) read(fields []metadata.Field) bool {
 	if len(numbers) != 3 || numbers[0] < 0 || numbers[0] > int64(UnknownConstraint) {
 		return false
 	}
-	if c.Kind, c.IsOutput = ConstraintKind(numbers[0]), numbers[2] != 0; c.IsOutput {
+	c.Kind = ConstraintKind(numbers[0])
+	c.IsOutput = numbers[2] != 0
+	if c.IsOutput {
 		c.TiedTo = int(numbers[1])
 	}
 	return true

@@ -18,7 +18,8 @@ func constantLanes(v edit.Value) ([]constant.Constant, bool) {
 	}
 	lanes := make([]constant.Constant, irx.Lanes(v.Type()))
 	for n := range lanes {
-		if lanes[n], ok = irx.Element(v, n); !ok {
+		lanes[n], ok = irx.Element(v, n)
+		if !ok {
 			return nil, false
 		}
 	}

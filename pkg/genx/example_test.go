@@ -31,7 +31,8 @@ func show(f *edit.Func) {
 // The second column of a matrix of four rows of four.
 func ExampleRegion_Read() {
 	f := open(`define <4 x float> @column(<16 x float> %matrix) { ret <4 x float> undef }`)
-	matrix, ret := f.Params[0], f.Entry().Terminator()
+	matrix := f.Params[0]
+	ret := f.Entry().Terminator()
 
 	column := genx.Whole(matrix.Type(), f.Module.Target.Layout).Row(1, 4, 4)
 	ret.SetOperand(0, column.Read(edit.Before(ret), matrix))
@@ -64,7 +65,8 @@ func ExampleShuffle_RegionPrefix() {
 // Swapping the words of an i64 rotates it by 32 bits.
 func ExampleCut() {
 	f := open(`define i64 @rotate(i64 %x) { ret i64 undef }`)
-	x, ret := f.Params[0], f.Entry().Terminator()
+	x := f.Params[0]
+	ret := f.Entry().Terminator()
 
 	b := edit.Before(ret)
 	low, high := genx.Words.Split(b, x)

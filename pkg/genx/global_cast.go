@@ -20,7 +20,8 @@ func NormalizeLoad(load *edit.Inst) bool {
 	if !slices.ContainsFunc(casts, func(cast *edit.Inst) bool { return !irx.Equal(cast.Type(), casts[0].Type()) }) {
 		return false
 	}
-	b, byType := edit.After(load), map[string]edit.Value{irx.TypeString(load.Type()): load}
+	b := edit.After(load)
+	byType := map[string]edit.Value{irx.TypeString(load.Type()): load}
 	for _, cast := range casts {
 		t := irx.TypeString(cast.Type())
 		if byType[t] == nil {
@@ -96,7 +97,8 @@ func canAccessAs(access *edit.Inst, t types.Type) bool {
 
 // accessAs copies an access, with the address for another type and without what described the old one.
 func accessAs(access *edit.Inst, t types.Type) *edit.Inst {
-	b, address := edit.Before(access), access.Address()
+	b := edit.Before(access)
+	address := access.Address()
 	copied := b.Copy(access, nil)
 	copied.AddressUse().Set(b.BitCast(GlobalOf(address), irx.PointerTo(t, address.Type())))
 	copied.SetAlign(access.Align())

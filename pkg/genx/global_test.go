@@ -86,7 +86,8 @@ out:
 		{"loop", "store i32 1, ptr %p", "far"},
 	} {
 		f := irtest.Func(t, strings.Replace(source, "; "+c.place, c.write, 1))
-		first, g := irtest.Named(t, f, "first"), f.Module.IR.Globals[0]
+		first := irtest.Named(t, f, "first")
+		g := f.Module.IR.Globals[0]
 		holdsFor(t, f, c.write+" at "+c.place, func(i *edit.Inst) bool { return alias.MayWriteBetween(first, i, g) }, c.want)
 		holdsFor(t, f, "the other way round", func(i *edit.Inst) bool { return alias.MayWriteBetween(i, first, g) }, c.want)
 		if !alias.MayWriteBetween(irtest.Named(t, f, "aside"), irtest.Named(t, f, "far"), g) {

@@ -19,7 +19,8 @@ func IsIdentityStore(store *edit.Inst) bool {
 	if written, ok := RegionOf(loads[0]); ok && rowOf(loads[0]).IsRegionWrite() {
 		write := loads[0].(*edit.Inst)
 		read, ok := RegionOf(write.Operand(1))
-		if written.Mask = nil; !ok || !rowOf(write.Operand(1)).IsRegionRead() || !read.Equal(written) {
+		written.Mask = nil
+		if !ok || !rowOf(write.Operand(1)).IsRegionRead() || !read.Equal(written) {
 			return false
 		}
 		loads = []edit.Value{write.Operand(0), write.Operand(1).(*edit.Inst).Operand(0)}

@@ -21,7 +21,8 @@ func FallThrough(f *edit.Func) Layout {
 	}
 	var cfg graph.Graph
 	for _, b := range byID {
-		if cfg.AddNode(); b == nil {
+		cfg.AddNode()
+		if b == nil {
 			continue
 		}
 		for _, empty := range []bool{true, false} { // what is walked first comes out last
@@ -33,7 +34,10 @@ func FallThrough(f *edit.Func) Layout {
 		}
 	}
 	var layout Layout
-	cfg.Walk(f.Entry().ID(), func(int, int) {}, func(id int) { layout, byID[id] = append(layout, byID[id]), nil })
+	cfg.Walk(f.Entry().ID(), func(int, int) {}, func(id int) {
+		layout = append(layout, byID[id])
+		byID[id] = nil
+	})
 	slices.Reverse(layout)
 	for b := range f.Blocks() {
 		if byID[b.ID()] != nil {
@@ -115,7 +119,8 @@ func (layout Layout) regrouped(leader func(*edit.Block) *edit.Block) Layout {
 	result := make(Layout, 0, len(layout))
 	for stack := followers[nil]; len(stack) > 0; {
 		b := stack[len(stack)-1]
-		result, stack = append(result, b), append(stack[:len(stack)-1], followers[b]...)
+		result = append(result, b)
+		stack = append(stack[:len(stack)-1], followers[b]...)
 	}
 	return result
 }

@@ -94,7 +94,8 @@ func TestFunctionPointers(t *testing.T) {
 		"<2 x ptr> <ptr @h, ptr @h>": "h true", "<2 x ptr> <ptr @g, ptr @h>": "no true", "<2 x ptr> <ptr @g, ptr null>": "no false",
 		"<2 x i32> bitcast (<1 x i64> <i64 ptrtoint (ptr @g to i64)> to <2 x i32>)": "g true",
 	} {
-		c, name := constantOf(t, text), "no"
+		c := constantOf(t, text)
+		name := "no"
 		if f := genx.FunctionOf(c); f != nil {
 			name = f.GlobalName
 		}

@@ -31,7 +31,8 @@ type Region struct {
 
 // Whole returns the region that covers a vector or scalar of type t.
 func Whole(t types.Type, layout *target.Layout) Region {
-	lane, lanes := irx.Scalar(t), laneCount(t)
+	lane := irx.Scalar(t)
+	lanes := laneCount(t)
 	return Region{LaneType: lane, LaneBytes: int(layout.StoreSize(lane)), Lanes: lanes, Width: lanes, Stride: 1}
 }
 
@@ -70,7 +71,8 @@ func (r Region) Normalized() Region {
 	default:
 		return r
 	}
-	if r.Width, r.VStride = r.Lanes, 0; r.Stride == 0 && sharedStart {
+	r.Width, r.VStride = r.Lanes, 0
+	if r.Stride == 0 && sharedStart {
 		r.Width = 1
 	}
 	return r
@@ -92,21 +94,25 @@ func (r Region) Equal(other Region) bool {
 
 // inBytes counts a region with no gaps in its rows in lanes of one byte.
 func (r Region) inBytes() Region {
-	r.Lanes, r.Width, r.VStride = r.Lanes*r.LaneBytes, r.Width*r.LaneBytes, r.VStride*r.LaneBytes
+	r.Lanes = r.Lanes * r.LaneBytes
+	r.Width = r.Width * r.LaneBytes
+	r.VStride = r.VStride * r.LaneBytes
 	r.LaneType, r.LaneBytes = types.I8, 1
 	return r
 }
 
 // Read builds the rdregion of a vector. Even one lane comes back as a vector.
 func (r Region) Read(b *edit.Builder, vector edit.Value) *edit.Inst {
-	t, start := irx.VectorType(r.Lanes, r.LaneType), r.start(b)
+	t := irx.VectorType(r.Lanes, r.LaneType)
+	start := r.start(b)
 	args := append([]edit.Value{vector}, r.shape(start)...)
 	return b.Intrinsic(r.pick(known.RdRegionI, known.RdRegionF), t, []types.Type{t, vector.Type(), start.Type()}, args...)
 }
 
 // Write builds the wrregion that gives a vector with part in place of the region.
 func (r Region) Write(b *edit.Builder, vector, part edit.Value) *edit.Inst {
-	start, mask := r.start(b), r.Mask
+	start := r.start(b)
+	mask := r.Mask
 	if mask == nil {
 		mask = irx.Bool(true)
 	}
@@ -157,9 +163,11 @@ func RegionOf(v edit.Value) (r Region, ok bool) {
 		return r, false
 	}
 	call := v.(*edit.Inst)
-	part, args := v, call.Args()[1:]
+	part := v
+	args := call.Args()[1:]
 	if row.IsRegionWrite() {
-		part, args = args[0], args[1:]
+		part = args[0]
+		args = args[1:]
 	}
 	r = Whole(part.Type(), layoutOf(call.Func()))
 	read := func(field *int, arg edit.Value) bool {

@@ -69,7 +69,8 @@ func TestIndirectRegions(t *testing.T) {
 		t.Errorf("the offset is not added to the index:\n%s", text)
 	}
 
-	bytes, bdw := r, genx.Subtarget{RegisterBytes: 32}
+	bytes := r
+	bdw := genx.Subtarget{RegisterBytes: 32}
 	bytes.LaneBytes, bytes.Width = 1, 4
 	skl, pvc := genx.SubtargetOf("skl"), genx.SubtargetOf("pvc")
 	got := fmt.Sprint(skl.IndirectRegisters(r, true), skl.IndirectRegisters(r, false), skl.IndirectRegisters(bytes, false),
@@ -127,7 +128,8 @@ func TestAlignments(t *testing.T) {
 		for log := range 9 {
 			a, exists := platform.Alignment(log)
 			ceiling, bounded := platform.CeilLog(log)
-			if got = append(got, fmt.Sprintf("%d:%s/%s", log, answer(exists, number(a)), answer(bounded, number(ceiling)))); exists && platform.Log(a) != log {
+			got = append(got, fmt.Sprintf("%d:%s/%s", log, answer(exists, number(a)), answer(bounded, number(ceiling))))
+			if exists && platform.Log(a) != log {
 				t.Errorf("Log(%d) = %d, want %d", a, platform.Log(a), log)
 			}
 		}

@@ -87,7 +87,8 @@ func (s Shuffle) Splat() (source edit.Value, lane int, ok bool) {
 	if lane < 0 || slices.ContainsFunc(s.Mask, func(other int) bool { return isDefined(other) && other != lane }) {
 		return nil, 0, false
 	}
-	source, lane = s.Inst.Operand(lane/s.width), lane%s.width
+	source = s.Inst.Operand(lane / s.width)
+	lane = lane % s.width
 	if insert := edit.As(source, op.InsertElement); insert != nil {
 		if at, ok := irx.IndexOf(insert.Operand(2), s.width); ok && at == lane {
 			return insert.Operand(1), 0, true
@@ -104,13 +105,15 @@ func (s Shuffle) SerializeCost(operand int) int {
 
 // beginWith returns a vector of the result's type that takes no work to make from an operand, and the positions that it lacks.
 func (s Shuffle) beginWith(operand int) (base edit.Value, missing []int) {
-	base, inPlace := s.Inst.Operand(operand), min(s.width, len(s.Mask))
+	base = s.Inst.Operand(operand)
+	inPlace := min(s.width, len(s.Mask))
 	if s.width != len(s.Mask) {
 		resize := append(irx.Run(0, inPlace), slices.Repeat([]int{-1}, len(s.Mask)-inPlace)...)
 		if resized := s.Inst.Func().Folder().Shuffle(base, base, resize); resized != nil {
 			base = resized
 		} else {
-			base, inPlace = irx.Undef(s.Inst.Type()), 0
+			base = irx.Undef(s.Inst.Type())
+			inPlace = 0
 		}
 	}
 	for n, lane := range s.Mask {

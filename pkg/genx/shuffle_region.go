@@ -17,7 +17,9 @@ func (s Shuffle) RegionPrefix(start int) (operand int, r Region, ok bool) {
 	// Undefined lanes at the end of the first row may as well start the second.
 	for ; width > 0; width-- {
 		if vstride, rows := p.rows(width, stride); rows*width > r.Lanes {
-			r.Lanes, r.Width, r.VStride = rows*width, width, vstride
+			r.Lanes = rows * width
+			r.Width = width
+			r.VStride = vstride
 		}
 		if isDefined(p.mask[width-1]) {
 			break

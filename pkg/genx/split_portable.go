@@ -17,7 +17,8 @@ func (cut PortableCut) Split(b *edit.Builder, v edit.Value) (first, second edit.
 	if !types.IsVector(v.Type()) {
 		return b.ExtractElement(words, irx.I32(firstRegion.Lane(0))), b.ExtractElement(words, irx.I32(secondRegion.Lane(0)))
 	}
-	firstMask, secondMask := make([]int, firstRegion.Lanes), make([]int, firstRegion.Lanes)
+	firstMask := make([]int, firstRegion.Lanes)
+	secondMask := make([]int, firstRegion.Lanes)
 	for n := range firstMask {
 		firstMask[n], secondMask[n] = firstRegion.Lane(n), secondRegion.Lane(n)
 	}

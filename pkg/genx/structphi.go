@@ -16,7 +16,8 @@ import (
 func SplitStructPhis(f *edit.Func) (changed bool) {
 	for work := f.Find(op.Phi); len(work) > 0; {
 		fields, ok := SplitStructPhi(work[0])
-		work, changed = append(work[1:], fields...), changed || ok
+		work = append(work[1:], fields...)
+		changed = changed || ok
 	}
 	return changed
 }
@@ -37,7 +38,8 @@ func SplitStructPhi(phi *edit.Inst) (fields []*edit.Inst, ok bool) {
 		}
 	}
 
-	whole, joining := edit.Value(irx.Undef(t)), edit.After(phi)
+	whole := edit.Value(irx.Undef(t))
+	joining := edit.After(phi)
 	for n, fieldType := range t.Fields {
 		name := edit.Suffixed(phi.Name(), ".element"+strconv.Itoa(n))
 		fields = append(fields, edit.Before(phi).Named(name).Phi(fieldType))

@@ -27,7 +27,8 @@ func TestSplitAndJoinIsTheIdentity(t *testing.T) {
 				ret := f.Entry().Terminator()
 				b := edit.Before(ret)
 				first, second := cut.Split(b, ret.Operand(0))
-				if ret.SetOperand(0, cut.Join(b, first, second, ret.Operand(0).Type())); !irtest.Refines(t, f, source) {
+				ret.SetOperand(0, cut.Join(b, first, second, ret.Operand(0).Type()))
+				if !irtest.Refines(t, f, source) {
 					t.Errorf("no run was conclusive for\n%s", source)
 				}
 			}
@@ -69,7 +70,8 @@ func TestLayoutKeepsBehaviourAndLoopsTogether(t *testing.T) {
 					t.Fatalf("%v: %s comes before all its predecessors in %v", g, b.Name(), layout)
 				}
 			}
-			if layout.Apply(); !layout.IsApplied() || len(layout) != len(g) {
+			layout.Apply()
+			if !layout.IsApplied() || len(layout) != len(g) {
 				t.Fatalf("%v: %v is not the order of the blocks", g, layout)
 			}
 			irtest.Refines(t, f, source)

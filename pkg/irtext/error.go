@@ -77,7 +77,8 @@ func attempt(parse func()) (stopped *fault) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			var ok bool
-			if stopped, ok = cause.(*fault); !ok {
+			stopped, ok = cause.(*fault)
+			if !ok {
 				panic(cause)
 			}
 		}

@@ -143,7 +143,8 @@ define i32 @f(i32 %4000000000) {
   ret i32 %4000000000, !x !4000000000
 }
 !4000000000 = !{}`)
-	if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 8<<20 || !strings.Contains(text, "[4000000000 x i8] zeroinitializer") {
+	runtime.ReadMemStats(&after)
+	if after.TotalAlloc-before.TotalAlloc > 8<<20 || !strings.Contains(text, "[4000000000 x i8] zeroinitializer") {
 		t.Errorf("%d bytes were allocated for\n%s", after.TotalAlloc-before.TotalAlloc, text)
 	}
 }

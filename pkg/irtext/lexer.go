@@ -95,15 +95,18 @@ func (l *lexer) next() {
 		case letter:
 			l.word(at)
 		case punctuation:
-			l.kind, l.end = kind(c), at+1
+			l.kind = kind(c)
+			l.end = at + 1
 		case sigil:
 			l.sigil(at)
 		case digit:
 			l.numeral(at)
 		case quote:
 			l.text, l.end = l.quoted(at)
-			if l.kind, l.number = tString, nextNumber; l.byteAt(l.end) == ':' {
-				l.kind, l.end = tLabel, l.end+1
+			l.kind, l.number = tString, nextNumber
+			if l.byteAt(l.end) == ':' {
+				l.kind = tLabel
+				l.end = l.end + 1
 			}
 		case blank:
 			continue
@@ -116,7 +119,9 @@ func (l *lexer) next() {
 		}
 		return
 	}
-	l.kind, l.start, l.end = tEnd, len(source), len(source)
+	l.kind = tEnd
+	l.start = len(source)
+	l.end = len(source)
 }
 
 // The classes of the byte that starts a token.
@@ -192,16 +197,19 @@ func (l *lexer) quoted(at int) (string, int) {
 
 func (l *lexer) word(at int) {
 	l.end = l.nameEnd(at + 1)
-	l.kind, l.text = tWord, l.source[at:l.end]
+	l.kind = tWord
+	l.text = l.source[at:l.end]
 	if l.byteAt(l.end) == ':' {
-		l.kind, l.end = tLabel, l.end+1
+		l.kind = tLabel
+		l.end = l.end + 1
 	} else if l.text == "..." {
 		l.kind = tEllipsis
 	}
 }
 
 func (l *lexer) sigil(at int) {
-	c, first := l.source[at], l.byteAt(at+1)
+	c := l.source[at]
+	first := l.byteAt(at + 1)
 	switch c {
 	case '%':
 		l.kind = tLocal
@@ -223,11 +231,13 @@ func (l *lexer) sigil(at int) {
 		l.id(at + 1)
 	case first == '"':
 		l.text, l.end = l.quoted(at + 1)
-		if l.number = nextNumber; c == '!' {
+		l.number = nextNumber
+		if c == '!' {
 			l.kind = tMetaString
 		}
 	case c == '!' && (irx.IsNameByte(first) || first == '\\'):
-		for l.end = l.nameEnd(at + 1); l.byteAt(l.end) == '\\'; {
+		l.end = l.nameEnd(at + 1)
+		for l.byteAt(l.end) == '\\' {
 			l.end = l.nameEnd(l.end + 1)
 		}
 		l.text = irx.Unescape(l.source[at+1 : l.end])
@@ -235,7 +245,8 @@ func (l *lexer) sigil(at int) {
 		l.end = l.nameEnd(at + 1)
 		l.text = l.source[at+1 : l.end]
 	case c == '!':
-		l.kind, l.end = '!', at+1
+		l.kind = '!'
+		l.end = at + 1
 	default:
 		l.fail("expected a name or a number after '%c'", c)
 	}
@@ -245,35 +256,42 @@ func (l *lexer) sigil(at int) {
 func (l *lexer) id(at int) {
 	var number int64
 	for source := l.source; at < len(source) && isDigit(source[at]); at++ {
-		if number = number*10 + int64(source[at]-'0'); number >= 1<<32 {
+		number = number*10 + int64(source[at]-'0')
+		if number >= 1<<32 {
 			l.fail("this number does not fit in 32 bits")
 		}
 	}
-	l.text, l.number, l.end = "", number, at
+	l.text = ""
+	l.number = number
+	l.end = at
 }
 
 func (l *lexer) numeral(at int) {
 	end := l.digitsEnd(at + 1)
 	if labelEnd := l.nameEnd(end); l.byteAt(labelEnd) == ':' {
-		if l.word(at); labelEnd == end && isDigit(l.source[at]) {
+		l.word(at)
+		if labelEnd == end && isDigit(l.source[at]) {
 			l.id(at)
 			l.end++
 		}
 		return
 	}
-	switch l.kind = tFloat; {
+	l.kind = tFloat
+	switch {
 	case !isDigit(l.source[end-1]):
 		l.fail("expected digits after '%c'", l.source[at])
 	case l.byteAt(end) == 'x' && l.source[at:end] == "0":
 		end = l.nameEnd(end)
 	case l.byteAt(end) == '.':
-		if end = l.digitsEnd(end + 1); l.byteAt(end)|0x20 == 'e' && classes[l.byteAt(end+1)] == digit {
+		end = l.digitsEnd(end + 1)
+		if l.byteAt(end)|0x20 == 'e' && classes[l.byteAt(end+1)] == digit {
 			end = l.digitsEnd(end + 2)
 		}
 	default:
 		l.kind = tInt
 	}
-	l.text, l.end = l.source[at:end], end
+	l.text = l.source[at:end]
+	l.end = end
 }
 
 // peek returns the token after the current one.

@@ -19,7 +19,8 @@ func ReadWithLLIR(name, source string) (*File, error) {
 		return nil, err
 	}
 	var m *ir.Module
-	if m, err = parseWithLLIR(name, source); err == nil {
+	m, err = parseWithLLIR(name, source)
+	if err == nil {
 		err = irx.Adopt(m)
 	}
 	if err != nil {
@@ -51,7 +52,8 @@ func checkNesting(source string) {
 		case ')', ']', '}', '>':
 			p.unnest()
 		}
-		if stars++; p.kind != '*' {
+		stars++
+		if p.kind != '*' {
 			stars = 0
 		} else if stars > MaxNesting {
 			p.fail("nesting is deeper than %d levels", MaxNesting)

@@ -26,7 +26,8 @@ func (p *parser) atAttr() bool {
 
 func (p *parser) attr() irx.Attr {
 	a := irx.Attr{Name: p.text, Quoted: p.kind == tString}
-	switch p.next(); {
+	p.next()
+	switch {
 	case a.Quoted:
 		if p.accept('=') {
 			a.Args = p.stringLiteral()
@@ -34,7 +35,8 @@ func (p *parser) attr() irx.Attr {
 	case a.Name == "align" || a.Name == "alignstack":
 		parenthesized := p.accept('(')
 		p.accept('=') // as in a group
-		if a.Args = strconv.FormatUint(uint64(p.alignment()), 10); parenthesized {
+		a.Args = strconv.FormatUint(uint64(p.alignment()), 10)
+		if parenthesized {
 			p.expect(')')
 		}
 	case p.kind != '(':
@@ -60,12 +62,14 @@ func (p *parser) attr() irx.Attr {
 // parenthesized returns the text between two parentheses, spaced as LLVM does.
 func (p *parser) parenthesized(comma string) string {
 	p.expect('(')
-	start, text := p.start, p.spelling[:0]
+	start := p.start
+	text := p.spelling[:0]
 	for depth, previous := 0, kind('('); depth > 0 || p.kind != ')'; p.next() {
 		if previous != '(' && previous != ',' && p.kind != ',' && p.kind != ')' {
 			text = append(text, ' ')
 		}
-		switch previous = p.kind; p.kind {
+		previous = p.kind
+		switch p.kind {
 		case ',':
 			text = append(text, comma...)
 			continue
@@ -83,7 +87,8 @@ func (p *parser) parenthesized(comma string) string {
 		text = append(text, p.raw()...)
 	}
 	written := p.source[start:p.start]
-	if p.next(); written == string(text) {
+	p.next()
+	if written == string(text) {
 		p.spelling = text
 		return written
 	}
@@ -91,7 +96,8 @@ func (p *parser) parenthesized(comma string) string {
 }
 
 func (p *parser) alignment() ir.Align {
-	start, n := p.start, p.natural(1<<32)
+	start := p.start
+	n := p.natural(1 << 32)
 	if n == 0 || n&(n-1) != 0 {
 		p.failAt(start, "an alignment is a power of two")
 	}
@@ -105,7 +111,8 @@ func attrList[A any](p *parser, seen map[string][]A, wrap func(irx.Attr) A) []A 
 		return nil
 	}
 	start := p.start
-	for p.attrStack = p.attrStack[:0]; len(p.attrStack) == 0 || p.atAttr(); {
+	p.attrStack = p.attrStack[:0]
+	for len(p.attrStack) == 0 || p.atAttr() {
 		p.attrStack = append(p.attrStack, p.attr())
 	}
 	spelling := p.source[start:p.previousEnd]
@@ -136,14 +143,18 @@ func (p *parser) funcAttrList() (list []ir.FuncAttribute) {
 		case p.kind == tHash && p.text == "":
 			spelling := p.raw()
 			group := p.groups.get(p.name)
-			if p.next(); group == nil {
+			p.next()
+			if group == nil {
 				continue // LLVM, too, takes it to be empty
 			}
 			if list != nil {
 				list = append(list, group)
-			} else if list = p.funcAttrs[spelling]; list == nil {
-				list = []ir.FuncAttribute{group}
-				p.funcAttrs[spelling] = list
+			} else {
+				list = p.funcAttrs[spelling]
+				if list == nil {
+					list = []ir.FuncAttribute{group}
+					p.funcAttrs[spelling] = list
+				}
 			}
 		case p.atAttr() && !p.is("align") && (p.function == nil || p.onSameLine()):
 			list = append(list, p.attr())
@@ -157,7 +168,8 @@ func (p *parser) funcAttrList() (list []ir.FuncAttribute) {
 func (p *parser) attrGroup() {
 	group := p.groups.get(p.take(tHash, "the number of an attribute group").name)
 	p.expect('=')
-	for p.expect('{'); p.atAttr(); {
+	p.expect('{')
+	for p.atAttr() {
 		group.FuncAttrs = append(group.FuncAttrs, p.attr())
 	}
 	p.expect('}')

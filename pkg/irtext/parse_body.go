@@ -79,8 +79,11 @@ func (p *parser) label() value.Value {
 
 // functionBody reads the blocks of f, and returns where each instruction starts.
 func (p *parser) functionBody(f *ir.Func, start int) []int32 {
-	p.function, p.instStarts = f, p.instStarts[:0]
-	p.forwards, p.unresolved, p.predComments = p.forwards[:0], p.unresolved[:0], p.predComments[:0]
+	p.function = f
+	p.instStarts = p.instStarts[:0]
+	p.forwards = p.forwards[:0]
+	p.unresolved = p.unresolved[:0]
+	p.predComments = p.predComments[:0]
 	p.locals.reset()
 	for _, param := range f.Params {
 		name := lexer{source: p.source, token: token{name: name{number: nextNumber}, start: start}}
@@ -90,7 +93,8 @@ func (p *parser) functionBody(f *ir.Func, start int) []int32 {
 		param.LocalName = name.text
 		p.locals.defineInOrder(&p.lexer, name.token, '%', param)
 	}
-	for p.expect('{'); len(f.Blocks) == 0 || p.kind != '}' && !p.is("uselistorder"); {
+	p.expect('{')
+	for len(f.Blocks) == 0 || p.kind != '}' && !p.is("uselistorder") {
 		f.Blocks = append(f.Blocks, p.block())
 	}
 	for p.is("uselistorder") {
@@ -113,7 +117,8 @@ func (p *parser) functionBody(f *ir.Func, start int) []int32 {
 func (p *parser) unnamed() token { return token{name: name{number: nextNumber}, start: p.start} }
 
 func (p *parser) block() *ir.Block {
-	block, label := &ir.Block{Parent: p.function}, p.unnamed()
+	block := &ir.Block{Parent: p.function}
+	label := p.unnamed()
 	if p.kind == tLabel {
 		label = p.take(tLabel, "")
 		if _, list, ok := strings.Cut(p.source[p.previousEnd:p.start], "; preds = "); ok && strings.Contains(list, ",") {
@@ -122,7 +127,8 @@ func (p *parser) block() *ir.Block {
 	}
 	block.LocalName = label.text
 	p.locals.defineInOrder(&p.lexer, label, '%', block)
-	for p.insts = p.insts[:0]; block.Term == nil; {
+	p.insts = p.insts[:0]
+	for block.Term == nil {
 		if inst := p.statement(); p.view.Op.IsTerminator() {
 			block.Term = inst.(ir.Terminator)
 		} else {
@@ -135,7 +141,9 @@ func (p *parser) block() *ir.Block {
 
 // statement reads an instruction with its name and attachments, and leaves it in p.view.
 func (p *parser) statement() irx.Inst {
-	result, named, forwards := p.unnamed(), p.kind == tLocal, len(p.forwards)
+	result := p.unnamed()
+	named := p.kind == tLocal
+	forwards := len(p.forwards)
 	p.instStarts = append(p.instStarts, int32(p.start))
 	if named {
 		result = p.take(tLocal, "")
@@ -160,7 +168,8 @@ func (p *parser) statement() irx.Inst {
 
 func (p *parser) resolveForwards() {
 	for _, f := range p.forwards {
-		if f.resolved = p.locals.get(f.name.name); f.resolved == nil {
+		f.resolved = p.locals.get(f.name.name)
+		if f.resolved == nil {
 			p.failAt(f.name.start, "%s is not defined", f.Ident())
 		}
 		p.checkLocal(f.name, f.resolved, f.typ)

@@ -124,7 +124,8 @@ func (p *parser) intBits(width int) arith.Int {
 	}
 	digits, base := p.text, 10
 	if isHexInt(digits) {
-		digits, base = digits[3:], 16
+		digits = digits[3:]
+		base = 16
 	}
 	v, ok := new(big.Int).SetString(digits, base)
 	if !ok {
@@ -186,7 +187,8 @@ func (p *parser) hexWord(digits string) uint64 {
 }
 
 func (p *parser) aggregate(t types.Type) constant.Constant {
-	start, closer := p.start, p.kind+2 // in ASCII, for each of < [ {
+	start := p.start
+	closer := p.kind + 2 // in ASCII, for each of < [ {
 	p.next()
 	packed := closer == '>' && types.IsStruct(t) && p.accept('{')
 	if packed {
@@ -196,18 +198,22 @@ func (p *parser) aggregate(t types.Type) constant.Constant {
 	fits := false
 	switch t := t.(type) {
 	case *types.ArrayType:
-		length, fits = t.Len, closer == ']'
+		length = t.Len
+		fits = closer == ']'
 	case *types.VectorType:
-		length, fits = t.Len, closer == '>' && !t.Scalable
+		length = t.Len
+		fits = closer == '>' && !t.Scalable
 	case *types.StructType:
-		length, fits = uint64(len(t.Fields)), closer == '}' && t.Packed == packed
+		length = uint64(len(t.Fields))
+		fits = closer == '}' && t.Packed == packed
 	}
 	if !fits {
 		p.failAt(start, "this is not how a constant of type %s is written", irx.TypeString(t))
 	}
 	elems := make([]constant.Constant, 0, min(length, 1<<10))
 	for p.more(closer, len(elems) == 0) {
-		at, elem := p.start, p.typedConstant()
+		at := p.start
+		elem := p.typedConstant()
 		if want, ok := irx.Member(t, uint64(len(elems))); ok {
 			p.checkType(at, elem.Type(), want)
 		}
@@ -273,7 +279,8 @@ func (p *parser) wordConstant(t types.Type) constant.Constant {
 
 // operandList reads from least to most constants in parentheses.
 func (p *parser) operandList(least, most int) (operands []constant.Constant) {
-	for p.expect('('); len(operands) < least || len(operands) < most && p.kind == ','; {
+	p.expect('(')
+	for len(operands) < least || len(operands) < most && p.kind == ',' {
 		if operands != nil {
 			p.expect(',')
 		}
@@ -287,7 +294,8 @@ func (p *parser) operandList(least, most int) (operands []constant.Constant) {
 func (p *parser) expression() constant.Constant {
 	start := p.start
 	e := irx.Expr{Op: opcodes.required(&p.lexer, "a constant expression")}
-	if e.Flags = p.flags(e.Op); e.Op.IsCompare() {
+	e.Flags = p.flags(e.Op)
+	if e.Op.IsCompare() {
 		e.Pred = p.predicate(e.Op)
 	}
 	switch {
@@ -304,7 +312,8 @@ func (p *parser) expression() constant.Constant {
 		return e.Constant()
 	case e.Op == op.ExtractValue || e.Op == op.InsertValue:
 		p.expect('(')
-		if e.Operands = append(e.Operands, p.typedConstant()); e.Op == op.InsertValue {
+		e.Operands = append(e.Operands, p.typedConstant())
+		if e.Op == op.InsertValue {
 			p.expect(',')
 			e.Operands = append(e.Operands, p.typedConstant())
 		}
@@ -346,7 +355,8 @@ func (p *parser) gepOperands(e *irx.Expr) {
 	}
 	p.expect('(')
 	e.ElemType = p.anyType()
-	for p.expect(','); p.more(')', e.Operands == nil); {
+	p.expect(',')
+	for p.more(')', e.Operands == nil) {
 		if p.acceptWord("inrange") {
 			e.InRangeOperand = len(e.Operands)
 		}
@@ -377,7 +387,8 @@ func (p *parser) asVector(start int, t types.Type) *types.VectorType {
 }
 
 func (p *parser) shuffleType(start int, source, mask types.Type) *types.VectorType {
-	shape, form := p.asVector(start, mask), byte('<')
+	shape := p.asVector(start, mask)
+	form := byte('<')
 	if shape.Scalable {
 		form = 'v'
 	}
@@ -411,7 +422,8 @@ func (p *parser) blockAddress(t types.Type) constant.Constant {
 	address := &irx.BlockAddress{BlockAddress: constant.BlockAddress{Func: p.global(t)}, Typ: t}
 	p.expect(',')
 	label := p.take(tLocal, "a label")
-	if p.expect(')'); !types.IsPointer(t) {
+	p.expect(')')
+	if !types.IsPointer(t) {
 		p.failAt(label.start, "a blockaddress is a pointer, not %s", irx.TypeString(t))
 	}
 	p.mutex.Lock()
@@ -427,7 +439,8 @@ func (r *reader) resolveBlockNames() (first *fault) {
 		if labels := r.labels[f]; labels != nil {
 			block, _ = labels.get(pending.label.name).(*ir.Block)
 		}
-		if pending.address.Block = block; block == nil {
+		pending.address.Block = block
+		if block == nil {
 			first = earlier(first, &fault{pending.label.start, "that function has no block " + pending.label.spelled('%')})
 		}
 	}

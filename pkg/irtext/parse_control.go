@@ -27,7 +27,8 @@ func (p *parser) control(code op.Code) irx.Inst {
 		return &ir.TermCondBr{Cond: p.typedValue(), TargetTrue: p.nextLabel(), TargetFalse: p.nextLabel()}
 	case op.Switch:
 		branch := &ir.TermSwitch{X: p.typedValue(), TargetDefault: p.nextLabel()}
-		for p.expect('['); !p.accept(']'); {
+		p.expect('[')
+		for !p.accept(']') {
 			branch.Cases = append(branch.Cases, &ir.Case{X: p.typedConstant(), Target: p.nextLabel()})
 		}
 		return branch
@@ -89,7 +90,8 @@ func (p *parser) tokenAfter(word string) value.Value {
 }
 
 func (p *parser) unwindTarget() value.Value {
-	if p.expectWord("unwind"); !p.acceptWord("to") {
+	p.expectWord("unwind")
+	if !p.acceptWord("to") {
 		return p.label()
 	}
 	p.expectWord("caller")
@@ -97,7 +99,8 @@ func (p *parser) unwindTarget() value.Value {
 }
 
 func (p *parser) bracketed(element func() value.Value) (list []value.Value) {
-	for p.expect('['); p.more(']', list == nil); {
+	p.expect('[')
+	for p.more(']', list == nil) {
 		list = append(list, element())
 	}
 	return list
@@ -159,11 +162,13 @@ func (p *parser) skipCallee() {
 
 func (p *parser) arguments() []value.Value {
 	p.valueStack = p.valueStack[:0]
-	for p.expect('('); p.more(')', len(p.valueStack) == 0); {
+	p.expect('(')
+	for p.more(')', len(p.valueStack) == 0) {
 		if p.accept(tEllipsis) { // a musttail call passes on its caller's
 			continue
 		}
-		t, attrs := p.valueType(), p.paramAttrList()
+		t := p.valueType()
+		attrs := p.paramAttrList()
 		arg := p.value(t)
 		if attrs != nil {
 			arg = &ir.Arg{Value: arg, Attrs: attrs}
@@ -178,7 +183,8 @@ func (p *parser) arguments() []value.Value {
 func (p *parser) callee(site irx.Site, sig *types.FuncType) value.Value {
 	known := p.globals.get(p.name)
 	if f, ok := known.(*ir.Func); ok && p.kind == tGlobal && f.Typ != nil && f.AddrSpace == *site.AddrSpace {
-		if *site.Callee = f; !p.typed || sig == nil && !f.Sig.Variadic && site.Fits(f.Sig) {
+		*site.Callee = f
+		if !p.typed || sig == nil && !f.Sig.Variadic && site.Fits(f.Sig) {
 			return f
 		}
 	}
@@ -220,7 +226,8 @@ func (p *parser) inlineAsm(t *types.PointerType) value.Value {
 	unwinds := p.acceptWord("unwind")
 	asm.Asm = p.stringLiteral()
 	p.expect(',')
-	if asm.Constraint = p.stringLiteral(); unwinds {
+	asm.Constraint = p.stringLiteral()
+	if unwinds {
 		return &irx.UnwindingAsm{InlineAsm: asm}
 	}
 	return &asm
@@ -228,7 +235,8 @@ func (p *parser) inlineAsm(t *types.PointerType) value.Value {
 
 func (p *parser) bundle() *ir.OperandBundle {
 	bundle := &ir.OperandBundle{Tag: p.stringLiteral()}
-	for p.expect('('); p.more(')', bundle.Inputs == nil); {
+	p.expect('(')
+	for p.more(')', bundle.Inputs == nil) {
 		bundle.Inputs = append(bundle.Inputs, p.typedValue())
 	}
 	return bundle

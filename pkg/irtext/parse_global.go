@@ -19,7 +19,8 @@ func (p *parser) preamble(it *item) {
 	}
 	p.seek(it.start)
 	first, m := p.token, p.module
-	switch p.next(); {
+	p.next()
+	switch {
 	case first.kind == tLocal:
 		p.expect('=')
 		p.typeDefinition(first)
@@ -88,12 +89,14 @@ func (p *parser) tail(it *item) {
 		p.variableTail(g)
 	case *ir.Func:
 		p.seek(it.resume)
-		if p.functionTail(g); strings.HasPrefix(p.source[it.start:], "define") {
+		p.functionTail(g)
+		if strings.HasPrefix(p.source[it.start:], "define") {
 			p.funcAttachments(g)
 			it.instStarts = p.functionBody(g, it.start)
 		}
 	default:
-		if p.seek(it.start); it.kind == tMetadata {
+		p.seek(it.start)
+		if it.kind == tMetadata {
 			p.metadataDefinition()
 		} else {
 			p.useListOrder()
@@ -117,7 +120,8 @@ func (p *parser) symbol() (s symbol) {
 	s.linkage, s.preemption = linkages.optional(l), preemptions.optional(l)
 	s.visibility, s.dllStorage = visibilities.optional(l), dllStorages.optional(l)
 	if p.acceptWord("thread_local") {
-		if s.tlsModel = enum.TLSModelGeneric; p.accept('(') {
+		s.tlsModel = enum.TLSModelGeneric
+		if p.accept('(') {
 			s.tlsModel = tlsModels.required(l, "a thread-local model")
 			p.expect(')')
 		}
@@ -128,11 +132,15 @@ func (p *parser) symbol() (s symbol) {
 
 func (p *parser) variableHead(g *ir.Global) {
 	s := p.symbol()
-	g.Linkage, g.Preemption, g.Visibility, g.DLLStorageClass = s.linkage, s.preemption, s.visibility, s.dllStorage
+	g.Linkage = s.linkage
+	g.Preemption = s.preemption
+	g.Visibility = s.visibility
+	g.DLLStorageClass = s.dllStorage
 	g.TLSModel, g.UnnamedAddr = s.tlsModel, s.unnamedAddr
 	g.AddrSpace = p.space(0)
 	g.ExternallyInitialized = p.acceptWord("externally_initialized")
-	if g.Immutable = p.acceptWord("constant"); !g.Immutable && !p.acceptWord("global") {
+	g.Immutable = p.acceptWord("constant")
+	if !g.Immutable && !p.acceptWord("global") {
 		p.expected("'global' or 'constant'")
 	}
 	g.ContentType = p.memberType()
@@ -168,7 +176,8 @@ func (p *parser) variableTail(g *ir.Global) {
 
 func (p *parser) comdat(owner string) *ir.ComdatDef {
 	ref := p.take(tWord, "")
-	if ref.text = owner; p.accept('(') {
+	ref.text = owner
+	if p.accept('(') {
 		ref = p.take(tComdat, "the name of a comdat")
 		p.expect(')')
 	}
@@ -185,11 +194,16 @@ func (p *parser) indirectSymbol(it *item) {
 	switch g := it.global.(type) {
 	case *ir.Alias:
 		s := p.indirect(it, &g.Aliasee, &g.Typ, &g.Partition)
-		g.Linkage, g.Preemption, g.Visibility, g.DLLStorageClass = s.linkage, s.preemption, s.visibility, s.dllStorage
+		g.Linkage = s.linkage
+		g.Preemption = s.preemption
+		g.Visibility = s.visibility
+		g.DLLStorageClass = s.dllStorage
 		g.TLSModel, g.UnnamedAddr = s.tlsModel, s.unnamedAddr
 	case *ir.IFunc:
 		s := p.indirect(it, &g.Resolver, &g.Typ, &g.Partition)
-		g.Linkage, g.Preemption, g.Visibility = s.linkage, s.preemption, s.visibility
+		g.Linkage = s.linkage
+		g.Preemption = s.preemption
+		g.Visibility = s.visibility
 	case nil:
 		if it.kind != tMetadata || isDigit(p.source[it.start+1]) {
 			return
@@ -237,14 +251,19 @@ func (p *parser) functionHead(f *ir.Func) {
 		p.funcAttachments(f)
 	}
 	s := p.symbol()
-	f.Linkage, f.Preemption, f.Visibility, f.DLLStorageClass = s.linkage, s.preemption, s.visibility, s.dllStorage
+	f.Linkage = s.linkage
+	f.Preemption = s.preemption
+	f.Visibility = s.visibility
+	f.DLLStorageClass = s.dllStorage
 	f.CallingConv, f.ReturnAttrs = p.callingConv(), p.returnAttrList()
 	start := p.start
 	sig := &types.FuncType{RetType: p.anyType()}
 	p.checkResult(start, sig.RetType)
 	p.take(tGlobal, "the name of a function")
-	for p.expect('('); p.more(')', sig.Params == nil); {
-		if sig.Variadic = p.accept(tEllipsis); sig.Variadic {
+	p.expect('(')
+	for p.more(')', sig.Params == nil) {
+		sig.Variadic = p.accept(tEllipsis)
+		if sig.Variadic {
 			p.expect(')')
 			break
 		}

@@ -20,7 +20,8 @@ func (p *parser) instruction() (irx.Inst, op.Flags) {
 	var tail enum.Tail
 	code := opcodes.optional(&p.lexer)
 	if code == op.Invalid {
-		tail, code = tails.required(&p.lexer, "an instruction"), op.Call
+		tail = tails.required(&p.lexer, "an instruction")
+		code = op.Call
 		p.expectWord("call")
 	}
 	flags := p.flags(code)
@@ -127,7 +128,8 @@ func (p *parser) computation(code op.Code, start int) irx.Inst {
 
 func (p *parser) gep(start int) irx.Inst {
 	gep := &ir.InstGetElementPtr{ElemType: p.anyType(), Src: p.nextValue()}
-	for p.valueStack = p.valueStack[:0]; p.continues(); {
+	p.valueStack = p.valueStack[:0]
+	for p.continues() {
 		p.valueStack = append(p.valueStack, p.typedValue())
 	}
 	gep.Indices = p.values.copyOf(p.valueStack...)
@@ -231,7 +233,8 @@ func (p *parser) ordering() enum.AtomicOrdering {
 func (p *parser) debugRecord() irx.Inst {
 	record := &irx.DebugRecord{Kind: p.take(tHash, "").text}
 	p.valueStack = p.valueStack[:0]
-	for p.expect('('); p.more(')', len(p.valueStack) == 0); {
+	p.expect('(')
+	for p.more(')', len(p.valueStack) == 0) {
 		p.valueStack = append(p.valueStack, &metadata.Value{Value: p.metadataField()})
 	}
 	record.Args = p.values.copyOf(p.valueStack...)

@@ -36,7 +36,8 @@ func (p *parser) metadataField() metadata.Field {
 func (p *parser) argList() *metadata.DIArgList {
 	list := &metadata.DIArgList{}
 	p.next()
-	for p.expect('('); p.more(')', list.Fields == nil); {
+	p.expect('(')
+	for p.more(')', list.Fields == nil) {
 		start := p.start
 		t := p.valueType()
 		if types.IsMetadata(t) {
@@ -86,7 +87,8 @@ func (p *parser) diExpression() *irx.Node {
 
 func (p *parser) tupleFields() (fields []metadata.Field) {
 	p.nest()
-	for p.expect('{'); p.more('}', fields == nil); {
+	p.expect('{')
+	for p.more('}', fields == nil) {
 		fields = append(fields, p.metadataField())
 	}
 	p.unnest()
@@ -101,11 +103,13 @@ func (p *parser) specialized(n *irx.Node) {
 	p.nest()
 	n.Kind = p.take(tMetadata, "").text
 	base := len(p.fieldStack)
-	for p.expect('('); p.more(')', len(p.fieldStack) == base); {
+	p.expect('(')
+	for p.more(')', len(p.fieldStack) == base) {
 		field := p.nodeField()
 		p.fieldStack = append(p.fieldStack, field)
 	}
-	n.Fields, p.fieldStack = p.fields.copyOf(p.fieldStack[base:]...), p.fieldStack[:base]
+	n.Fields = p.fields.copyOf(p.fieldStack[base:]...)
+	p.fieldStack = p.fieldStack[:base]
 	p.unnest()
 }
 
@@ -149,7 +153,8 @@ func (p *parser) namedMetadata() {
 	def := p.module.NamedMetadataDefs[name]
 	if def == nil {
 		def = &metadata.NamedDef{Name: name}
-		p.module.NamedMetadataDefs[name], p.extra.NamedOrder = def, append(p.extra.NamedOrder, name)
+		p.module.NamedMetadataDefs[name] = def
+		p.extra.NamedOrder = append(p.extra.NamedOrder, name)
 	}
 	p.expect('=')
 	p.expect('!')
@@ -165,7 +170,8 @@ func (p *parser) attachment() *metadata.Attachment {
 	}
 	attachment := metadata.Attachment{Name: p.take(tMetadata, "").text}
 	recent := &p.recentAttachments[uint64(p.number)%uint64(len(p.recentAttachments))]
-	if attachment.Node = p.node(); *recent == nil || **recent != attachment {
+	attachment.Node = p.node()
+	if *recent == nil || **recent != attachment {
 		*recent = p.attachments.hold(attachment)
 	}
 	return *recent

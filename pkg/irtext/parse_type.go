@@ -31,7 +31,8 @@ func (p *parser) derive(form byte, n uint64, elem types.Type) types.Type {
 	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if t = p.derived[key]; t == nil {
+	t = p.derived[key]
+	if t == nil {
 		switch form {
 		case 'i':
 			t = irx.IntType(int(n))
@@ -70,7 +71,8 @@ func (p *parser) anyType() types.Type {
 	depth := p.depth
 	t := p.baseType()
 	for p.kind == '*' || p.kind == '(' || p.is("addrspace") {
-		if p.nest(); p.kind == '(' {
+		p.nest()
+		if p.kind == '(' {
 			t = p.funcType(t)
 			continue
 		}
@@ -178,7 +180,8 @@ func (p *parser) baseType() types.Type {
 		p.expect(']')
 		return p.derive('[', n, elem)
 	case '<':
-		if p.next(); p.kind != '{' {
+		p.next()
+		if p.kind != '{' {
 			return p.vectorType()
 		}
 		t := &types.StructType{Packed: true, Fields: p.structFields()}
@@ -240,7 +243,8 @@ func (p *parser) vectorType() types.Type {
 }
 
 func (p *parser) structFields() (fields []types.Type) {
-	for p.expect('{'); p.more('}', fields == nil); {
+	p.expect('{')
+	for p.more('}', fields == nil) {
 		fields = append(fields, p.memberType())
 	}
 	return fields
@@ -255,8 +259,10 @@ func (p *parser) checkResult(offset int, t types.Type) {
 func (p *parser) funcType(result types.Type) *types.FuncType {
 	p.checkResult(p.start, result)
 	sig := &types.FuncType{RetType: result}
-	for p.expect('('); p.more(')', sig.Params == nil); {
-		if sig.Variadic = p.accept(tEllipsis); sig.Variadic {
+	p.expect('(')
+	for p.more(')', sig.Params == nil) {
+		sig.Variadic = p.accept(tEllipsis)
+		if sig.Variadic {
 			p.expect(')')
 			break
 		}
@@ -286,7 +292,8 @@ func (p *parser) space(otherwise types.AddrSpace) (space types.AddrSpace) {
 	if !p.acceptWord("addrspace") {
 		return otherwise
 	}
-	if p.expect('('); p.kind == tString && (p.text == "A" || p.text == "G" || p.text == "P") {
+	p.expect('(')
+	if p.kind == tString && (p.text == "A" || p.text == "G" || p.text == "P") {
 		space = layoutSpace(p.module.DataLayout, p.stringLiteral())
 	} else {
 		space = types.AddrSpace(p.natural(maxSpace))
@@ -350,7 +357,8 @@ func (r *reader) checkStructs() {
 		if it.kind != tLocal {
 			continue
 		}
-		if l.seek(it.start); height(r.types.get(l.name), 0) > MaxNesting {
+		l.seek(it.start)
+		if height(r.types.get(l.name), 0) > MaxNesting {
 			l.fail("%s holds itself, or nests deeper than %d levels", l.spelled('%'), MaxNesting)
 		}
 	}

@@ -147,7 +147,8 @@ type reader struct {
 // read builds the module, or returns the first fault. A name that is not
 // defined counts only if the syntax is sound, since it may be a mere symptom.
 func (r *reader) read() *fault {
-	r.module, r.extra = ir.NewModule(), &irx.ModuleExtra{ValueTypes: map[constant.Constant]types.Type{}}
+	r.module = ir.NewModule()
+	r.extra = &irx.ModuleExtra{ValueTypes: map[constant.Constant]types.Type{}}
 	r.derived, r.implied, r.labels = map[derivedKey]types.Type{}, map[string]*ir.Func{}, map[*ir.Func]*table[value.Value]{}
 	r.keepLabels = strings.Contains(r.input, "blockaddress")
 	irx.SetModuleExtra(r.module, r.extra)
@@ -170,7 +171,8 @@ func (r *reader) read() *fault {
 
 	var undefined *fault
 	for _, p := range parsers {
-		syntax, undefined = earlier(syntax, p.syntax), earlier(undefined, p.undefined)
+		syntax = earlier(syntax, p.syntax)
+		undefined = earlier(undefined, p.undefined)
 	}
 	if syntax != nil {
 		return syntax
@@ -227,14 +229,17 @@ func (p *parser) run(stage func(*parser, *item), it *item) {
 		return
 	}
 	if failed := attempt(func() { stage(p, it) }); failed != nil {
-		p.syntax, it.done = earlier(p.syntax, failed), true
-		p.depth, p.body = 0, body{}
+		p.syntax = earlier(p.syntax, failed)
+		it.done = true
+		p.depth = 0
+		p.body = body{}
 	}
 }
 
 // finish checks that an item ends where the next begins.
 func (p *parser) finish(it *item) {
-	if it.done = true; p.start < it.end {
+	it.done = true
+	if p.start < it.end {
 		p.expected("a definition or declaration")
 	}
 }
@@ -246,7 +251,8 @@ func (p *parser) missing(at token, sigil byte) {
 
 // nest guards a step of recursion, which unnest ends.
 func (p *parser) nest() {
-	if p.depth++; p.depth > MaxNesting {
+	p.depth++
+	if p.depth > MaxNesting {
 		p.fail("nesting is deeper than %d levels", MaxNesting)
 	}
 }

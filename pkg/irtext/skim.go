@@ -32,7 +32,8 @@ func (r *reader) skim() {
 	}
 	var unnamedFunc *ir.Func
 	var marks braceMarks
-	for l.next(); l.kind != tEnd; {
+	l.next()
+	for l.kind != tEnd {
 		first := l.token
 		switch l.kind {
 		case '{':
@@ -52,7 +53,8 @@ func (r *reader) skim() {
 			it := r.addItem(first)
 			if first.text == "define" || first.text == "declare" {
 				unnamedFunc = &ir.Func{Parent: r.module}
-				it.global, r.module.Funcs = unnamedFunc, append(r.module.Funcs, unnamedFunc)
+				it.global = unnamedFunc
+				r.module.Funcs = append(r.module.Funcs, unnamedFunc)
 			} else if first.text == "attributes" && l.kind == tHash {
 				r.declareGroup(l)
 			}
@@ -129,13 +131,15 @@ func (r *reader) skipBraces(l *lexer, marks *braceMarks) {
 				}
 			}
 		}
-		switch at = slices.Min(marks[:]); source[at] {
+		at = slices.Min(marks[:])
+		switch source[at] {
 		case '{':
 			depth++
 		case '}':
 			depth--
 		case '*':
-			r.typed, marks[len(marks)-1] = !r.onlyOpaque, len(source)-1
+			r.typed = !r.onlyOpaque
+			marks[len(marks)-1] = len(source) - 1
 		default:
 			at = l.textEnd(at)
 		}

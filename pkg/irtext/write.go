@@ -73,12 +73,13 @@ func sectionsOf(m *ir.Module) []func(*writer) {
 			lines += 4 + 2*len(rest[n].Blocks) + irx.CountInsts(rest[n])
 		}
 		funcs := rest[:n]
-		sections, rest = append(sections, func(w *writer) {
+		sections = append(sections, func(w *writer) {
 			w.buf = slices.Grow(w.buf, max(lines, 2*size)*longLine)
 			for _, f := range funcs {
 				w.text("\n").function(f)
 			}
-		}), rest[n:]
+		})
+		rest = rest[n:]
 	}
 	sections = append(sections, func(w *writer) { w.groupsAndNamedMetadata(m) })
 	for defs := range slices.Chunk(m.MetadataDefs, size) {
@@ -103,7 +104,8 @@ type writer struct {
 }
 
 func (w *writer) reset(m *ir.Module) {
-	if w.buf = w.buf[:0]; m != nil {
+	w.buf = w.buf[:0]
+	if m != nil {
 		w.programSpace = layoutSpace(m.DataLayout, "P")
 	}
 }
@@ -182,7 +184,8 @@ func (w *writer) groupsAndNamedMetadata(m *ir.Module) {
 	paragraph(w, m.AttrGroupDefs, func(group *ir.AttrGroupDef) {
 		w.text("attributes #").number(group.ID).text(" = {")
 		for a := range irx.Attrs(group.FuncAttrs) {
-			if w.text(" "); !a.Quoted && (a.Name == "align" || a.Name == "alignstack") {
+			w.text(" ")
+			if !a.Quoted && (a.Name == "align" || a.Name == "alignstack") {
 				w.text(a.Name).text("=").text(a.Args)
 			} else {
 				w.buf = a.Append(w.buf)

@@ -67,7 +67,8 @@ func (w *writer) label(block *ir.Block, entry bool) {
 	start := len(w.buf)
 	w.buf = slices.Delete(w.value(block).text(":").buf, start, start+1) // the sigil
 	if !entry {
-		for w.text(" "); len(w.buf) < start+commentColumn; {
+		w.text(" ")
+		for len(w.buf) < start+commentColumn {
 			w.text(" ")
 		}
 		w.view.Decode(block.Term)

@@ -40,7 +40,8 @@ func (w *writer) variable(g *ir.Global) {
 		w.text("addrspace(").number(int64(g.AddrSpace)).text(") ")
 	}
 	w.textIf(g.ExternallyInitialized, "externally_initialized ").textIf(g.Immutable, "constant ").textIf(!g.Immutable, "global ")
-	if w.typ(g.ContentType); g.Init != nil {
+	w.typ(g.ContentType)
+	if g.Init != nil {
 		w.text(" ").value(g.Init)
 	}
 	w.setting(", section ", g.Section).setting(", partition ", g.Partition)
@@ -53,7 +54,8 @@ func (w *writer) variable(g *ir.Global) {
 
 func (w *writer) comdat(separator string, def *ir.ComdatDef, owner string) *writer {
 	if def != nil {
-		if w.text(separator).text("comdat"); def.Name != owner {
+		w.text(separator).text("comdat")
+		if def.Name != owner {
 			w.text("(").name('$', def.Name).text(")")
 		}
 	}
@@ -126,7 +128,8 @@ func (w *writer) function(f *ir.Func) {
 	w.buf = w.buf[:len(w.buf)-1] // from here on each word brings its own space
 	attrs(w.convention(f.CallingConv), f.ReturnAttrs).text(" ").typ(f.Sig.RetType).text(" ").value(f).text("(")
 	for i, param := range f.Params {
-		if attrs(w.comma(i).typ(param.Typ), param.Attrs); defined {
+		attrs(w.comma(i).typ(param.Typ), param.Attrs)
+		if defined {
 			w.text(" ").value(param)
 		}
 	}

@@ -15,7 +15,8 @@ const continuation = "\n          "
 
 func (w *writer) instruction(inst irx.Inst) *writer {
 	v := &w.view
-	if v.Decode(inst); v.Op == op.Debug {
+	v.Decode(inst)
+	if v.Op == op.Debug {
 		return w.debugRecord(inst.(*irx.DebugRecord))
 	}
 	if v.HasResult() {
@@ -96,7 +97,8 @@ func (w *writer) operation(inst irx.Inst) {
 }
 
 func (w *writer) ordering(scope string, ordering enum.AtomicOrdering) *writer {
-	if w.setting(" syncscope(", scope).textIf(scope != "", ")"); ordering != enum.AtomicOrderingNone {
+	w.setting(" syncscope(", scope).textIf(scope != "", ")")
+	if ordering != enum.AtomicOrderingNone {
 		w.text(" ").text(ordering.String())
 	}
 	return w
@@ -120,7 +122,8 @@ func (w *writer) callSite(inst irx.Inst, passesOnVarargs bool) *writer {
 	site, _ := irx.SiteOf(inst)
 	attrs(w.convention(*site.CallingConv), *site.ReturnAttrs)
 	space, _ := irx.Space((*site.Callee).Type())
-	if w.codeSpace(space).text(" "); site.VariadicSig() != nil {
+	w.codeSpace(space).text(" ")
+	if site.VariadicSig() != nil {
 		w.typ(site.VariadicSig())
 	} else {
 		w.typ(*site.Result)
@@ -185,7 +188,8 @@ func (w *writer) bracketed(list []value.Value) *writer {
 }
 
 func (w *writer) unwind(target value.Value) {
-	if w.text(" unwind "); target == nil {
+	w.text(" unwind ")
+	if target == nil {
 		w.text("to caller")
 	} else {
 		w.typed(target)

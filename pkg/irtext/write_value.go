@@ -67,7 +67,8 @@ func (w *writer) constant(v value.Value) *writer {
 		w.buf = irx.AppendQuoted(append(w.buf, 'c'), c.X)
 		return w
 	case *constant.Struct:
-		packed, filled := c.Typ.Packed, len(c.Fields) > 0
+		packed := c.Typ.Packed
+		filled := len(c.Fields) > 0
 		return typedList(w.textIf(packed, "<").text("{").textIf(filled, " "), c.Fields).textIf(filled, " ").text("}").textIf(packed, ">")
 	case *irx.Splat:
 		return w.text("splat (").typed(c.Elem).text(")")

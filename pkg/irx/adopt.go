@@ -37,7 +37,8 @@ func Adopt(m *ir.Module) (err error) {
 	}
 	NumberGlobals(m)
 	for _, f := range m.Funcs {
-		where, f.Parent = "function "+f.Ident(), m
+		where = "function " + f.Ident()
+		f.Parent = m
 		adoptBody(f)
 	}
 	return nil

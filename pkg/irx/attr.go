@@ -40,12 +40,14 @@ func (a Attr) String() string { return string(a.Append(nil)) }
 // Append appends the attribute as it is written outside an attribute group.
 func (a Attr) Append(buf []byte) []byte {
 	if a.Quoted {
-		if buf = AppendQuoted(buf, a.Name); a.Args != "" {
+		buf = AppendQuoted(buf, a.Name)
+		if a.Args != "" {
 			buf = AppendQuoted(append(buf, '='), a.Args)
 		}
 		return buf
 	}
-	switch buf = append(buf, a.Name...); {
+	buf = append(buf, a.Name...)
+	switch {
 	case a.Name == "align":
 		return append(append(buf, ' '), a.Args...)
 	case a.Type != nil && a.Args != "":

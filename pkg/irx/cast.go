@@ -19,7 +19,8 @@ func CanCast(code op.Code, from, to types.Type) bool {
 		}
 		return Equal(from, to) && !IsAggregate(from) || plainBits(from) != 0 && plainBits(from) == plainBits(to)
 	}
-	ints, floats := types.IsInt(x) && types.IsInt(y), types.IsFloat(x) && types.IsFloat(y)
+	ints := types.IsInt(x) && types.IsInt(y)
+	floats := types.IsFloat(x) && types.IsFloat(y)
 	var ok bool
 	switch code {
 	case op.Trunc:

@@ -218,8 +218,11 @@ func Mask(mask value.Value) ([]int, bool) {
 		elem, _ := Element(mask, i)
 		if lane, ok := IntOf(elem); ok {
 			lanes[i] = int(lane.Uint64())
-		} else if lanes[i] = -1; !IsUndef(elem) {
-			return nil, false
+		} else {
+			lanes[i] = -1
+			if !IsUndef(elem) {
+				return nil, false
+			}
 		}
 	}
 	return lanes, true
@@ -229,7 +232,8 @@ func Mask(mask value.Value) ([]int, bool) {
 func MaskOf(lanes []int) constant.Constant {
 	elems := make([]constant.Constant, len(lanes))
 	for i, lane := range lanes {
-		if elems[i] = I32(lane); lane < 0 {
+		elems[i] = I32(lane)
+		if lane < 0 {
 			elems[i] = Undef(types.I32)
 		}
 	}

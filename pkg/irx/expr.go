@@ -52,12 +52,14 @@ func (e *Expr) Append(buf []byte, operand func([]byte, constant.Constant) []byte
 	if e.InRange != "" {
 		buf = append(append(buf, ' '), e.InRange...)
 	}
-	if buf = append(buf, " ("...); e.Op == op.GEP {
+	buf = append(buf, " ("...)
+	if e.Op == op.GEP {
 		buf = append(AppendType(buf, e.ElemType), ", "...)
 	}
 	for i, c := range e.Operands {
 		if i > 0 {
-			if buf = append(buf, ", "...); i == e.InRangeOperand {
+			buf = append(buf, ", "...)
+			if i == e.InRangeOperand {
 				buf = append(buf, "inrange "...)
 			}
 		}
@@ -119,7 +121,8 @@ func gepExpr(c *constant.ExprGetElementPtr) Expr {
 	e.Operands = append(make([]constant.Constant, 0, 1+len(c.Indices)), c.Src)
 	for _, index := range c.Indices {
 		if wrapper, ok := index.(*constant.Index); ok {
-			if index = wrapper.Constant; wrapper.InRange {
+			index = wrapper.Constant
+			if wrapper.InRange {
 				e.InRangeOperand = len(e.Operands)
 			}
 		}
@@ -261,7 +264,8 @@ func GEPType[V value.Value](elem, base types.Type, indices []V) (types.Type, boo
 		if ok && i > 0 {
 			var field int
 			if s, isStruct := elem.(*types.StructType); isStruct {
-				if field, ok = IndexOf(Uniform(index), len(s.Fields)); !ok || ScalarBits(t) != 32 {
+				field, ok = IndexOf(Uniform(index), len(s.Fields))
+				if !ok || ScalarBits(t) != 32 {
 					return nil, false
 				}
 			}

@@ -140,7 +140,8 @@ func NamedMetadata(m *ir.Module) []*metadata.NamedDef {
 	listed := map[string]bool{"": true}
 	for _, name := range slices.Concat(ModuleExtraOf(m).NamedOrder, slices.Sorted(maps.Keys(m.NamedMetadataDefs))) {
 		if def := m.NamedMetadataDefs[name]; def != nil && !listed[name] {
-			defs, listed[name] = append(defs, def), true
+			defs = append(defs, def)
+			listed[name] = true
 		}
 	}
 	return defs

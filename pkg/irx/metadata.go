@@ -66,9 +66,11 @@ func (n *Node) Append(buf []byte, ref func([]byte, metadata.Field) []byte) []byt
 		if field.Name != "" {
 			buf = append(append(buf, field.Name...), ": "...)
 		}
-		if buf = append(buf, field.Text...); field.Ref != nil {
+		buf = append(buf, field.Text...)
+		if field.Ref != nil {
 			start := len(buf)
-			if buf = ref(buf, field.Ref); field.Name == "operands" { // GenericDINode writes this tuple bare
+			buf = ref(buf, field.Ref)
+			if field.Name == "operands" { // GenericDINode writes this tuple bare
 				buf = slices.Delete(buf, start, start+1)
 			}
 		}
@@ -112,7 +114,8 @@ func Unescape(s string) string {
 			i++
 		} else if c == '\\' && i+2 < len(s) {
 			if code, err := strconv.ParseUint(s[i+1:i+3], 16, 8); err == nil {
-				c, i = byte(code), i+2
+				c = byte(code)
+				i = i + 2
 			}
 		}
 		out = append(out, c)
@@ -133,7 +136,8 @@ func NodeOf[M any](md M) *Node {
 		record := reflect.ValueOf(md).Elem()
 		n := &Node{MetadataID: metadata.MetadataID(md.ID()), Kind: record.Type().Name(), Distinct: record.FieldByName("Distinct").Bool()}
 		for i := 2; i < record.NumField(); i++ { // after MetadataID and Distinct
-			name, content := record.Type().Field(i).Name, record.Field(i)
+			name := record.Type().Field(i).Name
+			content := record.Field(i)
 			field := Field{Name: strings.ToLower(name[:1]) + name[1:]}
 			switch {
 			case content.IsZero():

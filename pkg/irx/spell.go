@@ -77,7 +77,8 @@ func AppendType(buf []byte, t types.Type) []byte {
 		}
 		return append(AppendSpace(AppendType(buf, t.ElemType), t.AddrSpace), '*')
 	case *types.VectorType:
-		if buf = append(buf, '<'); t.Scalable {
+		buf = append(buf, '<')
+		if t.Scalable {
 			buf = append(buf, "vscale x "...)
 		}
 		return append(AppendType(append(strconv.AppendUint(buf, t.Len, 10), " x "...), t.ElemType), '>')

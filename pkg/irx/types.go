@@ -256,7 +256,8 @@ func MemberAt(t types.Type, indices []uint64) (_ types.Type, ok bool) {
 		if array, isArray := t.(*types.ArrayType); isArray && i >= array.Len || !IsAggregate(t) {
 			return nil, false
 		}
-		if t, ok = Member(t, i); !ok {
+		t, ok = Member(t, i)
+		if !ok {
 			return nil, false
 		}
 	}

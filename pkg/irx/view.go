@@ -50,8 +50,13 @@ func (v *View) Operand(i int) value.Value { return *v.Operands[i] }
 // Decode makes v show inst. The type caches of inst must be filled, as they are
 // in all that irtext reads, edit builds or Adopt has seen.
 func (v *View) Decode(inst Inst) {
-	v.Pred, v.Flags, v.Operands, v.Targets = 0, 0, v.Operands[:0], v.Targets[:0]
-	v.overflow, v.fastMath, v.single = nil, nil, nil
+	v.Pred = 0
+	v.Flags = 0
+	v.Operands = v.Operands[:0]
+	v.Targets = v.Targets[:0]
+	v.overflow = nil
+	v.fastMath = nil
+	v.single = nil
 	switch i := inst.(type) {
 	case *ir.InstAdd:
 		v.wrapping(op.Add, i)
@@ -112,7 +117,8 @@ func (v *View) Decode(inst Inst) {
 		v.value(op.Phi, &i.LocalIdent, i.Typ, &i.Metadata)
 		v.fast(&i.FastMathFlags)
 		for _, incoming := range i.Incs {
-			v.Operands, v.Targets = append(v.Operands, &incoming.X), append(v.Targets, &incoming.Pred)
+			v.Operands = append(v.Operands, &incoming.X)
+			v.Targets = append(v.Targets, &incoming.Pred)
 		}
 	case *ir.InstExtractElement:
 		v.value(op.ExtractElement, &i.LocalIdent, i.Typ, &i.Metadata, &i.X, &i.Index)
@@ -209,7 +215,8 @@ func (v *View) uncommon(inst Inst) {
 		v.effect(op.Switch, &i.Metadata, &i.X)
 		v.Targets = append(v.Targets, &i.TargetDefault)
 		for _, c := range i.Cases {
-			v.Operands, v.Targets = append(v.Operands, &c.X), append(v.Targets, &c.Target)
+			v.Operands = append(v.Operands, &c.X)
+			v.Targets = append(v.Targets, &c.Target)
 		}
 	case *ir.TermIndirectBr:
 		v.effect(op.IndirectBr, &i.Metadata, &i.Addr)
@@ -241,7 +248,10 @@ func (v *View) uncommon(inst Inst) {
 }
 
 func (v *View) value(code op.Code, ident *ir.LocalIdent, t types.Type, md *ir.Metadata, operands ...*value.Value) {
-	v.Op, v.Ident, v.Type, v.Metadata = code, ident, t, md
+	v.Op = code
+	v.Ident = ident
+	v.Type = t
+	v.Metadata = md
 	for _, slot := range operands { //nolint:staticcheck // for so few, quicker than a call of memmove
 		v.Operands = append(v.Operands, slot)
 	}

@@ -73,7 +73,8 @@ func BenchmarkWrite(b *testing.B) {
 }
 
 func BenchmarkDriver(b *testing.B) {
-	source, pipeline := benchSource(b), must(new(llopt.Options).Pipeline())
+	source := benchSource(b)
+	pipeline := must(new(llopt.Options).Pipeline())
 	for b.Loop() {
 		b.StopTimer()
 		m := must(irtext.Parse("input", source))

@@ -43,7 +43,8 @@ func takeCensus(m *ir.Module, t *target.Target) (census Census) {
 		for queue := slices.Clone(roots); len(queue) > 0; queue = queue[1:] {
 			if f := own[queue[0]]; !seen[queue[0]] {
 				sum = Counts{"", sum.Instructions + f.Instructions, sum.Accesses + f.Accesses, sum.Generic + f.Generic}
-				seen[queue[0]], queue = true, append(queue, f.callees...)
+				seen[queue[0]] = true
+				queue = append(queue, f.callees...)
 			}
 		}
 		return sum
@@ -62,7 +63,8 @@ func takeCensus(m *ir.Module, t *target.Target) (census Census) {
 
 func survey(f *ir.Func, t *target.Target) (s surveyed) {
 	access := func(address value.Value) {
-		if s.Accesses++; t.Family.MemoryOf(address.Type()) == target.Generic {
+		s.Accesses++
+		if t.Family.MemoryOf(address.Type()) == target.Generic {
 			s.Generic++
 		}
 	}
@@ -76,7 +78,8 @@ func survey(f *ir.Func, t *target.Target) (s surveyed) {
 			if site, ok := irx.SiteOf(inst); ok && site.Direct() != nil && len(site.Direct().Blocks) > 0 {
 				s.callees = append(s.callees, site.Direct())
 			}
-			switch view.Decode(inst); view.Op {
+			view.Decode(inst)
+			switch view.Op {
 			case op.Load, op.CmpXchg, op.AtomicRMW:
 				access(view.Operand(0))
 			case op.Store:

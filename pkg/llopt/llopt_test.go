@@ -24,7 +24,8 @@ import (
 )
 
 func TestSameResultOnAnyNumberOfThreads(t *testing.T) {
-	source, everything := manyKernels(60), regexp.MustCompile("")
+	source := manyKernels(60)
+	everything := regexp.MustCompile("")
 	results := make([]*llopt.Result, 4)
 	var group sync.WaitGroup
 	for n := range results {
@@ -74,7 +75,8 @@ func TestCancellation(t *testing.T) {
 func TestLLIRCanPrintItsModuleAfterwards(t *testing.T) {
 	source := string(must(os.ReadFile("../../fixtures/pipeline/particles-llvm14.ll")))
 	for _, settings := range []pass.Settings{{}, {Platform: "dg2", Relaxed: true, WholeProgram: true}} {
-		m, options := must(asm.ParseString("input", source)), llopt.Options{Settings: settings}
+		m := must(asm.ParseString("input", source))
+		options := llopt.Options{Settings: settings}
 		must(llopt.OptimizeModule(t.Context(), m, options))
 		canonical := func(text string) string { return testenv.Run(t, text, "opt-14", "-S") }
 		if canonical(m.String()) != canonical(must(llopt.Optimize(t.Context(), "input", source, options)).Text()) {

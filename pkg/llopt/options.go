@@ -79,7 +79,8 @@ func (o *Options) AddFlags(flags *flag.FlagSet) {
 	flags.BoolVar(&o.VerifyEach, "verify-each", false, "verify the module after every pass")
 	flags.BoolVar(&o.Check, "check", o.Check, "run each changed function before and after every pass, and compare")
 	flags.Func("parser", "read with this `parser`: irtext, or llir for llir's own", func(name string) error {
-		if o.UseLLIRParser = name == "llir"; name != "llir" && name != "irtext" {
+		o.UseLLIRParser = name == "llir"
+		if name != "llir" && name != "irtext" {
 			return errors.New("the parsers are irtext and llir")
 		}
 		return nil

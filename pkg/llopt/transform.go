@@ -52,7 +52,8 @@ func transform(ctx context.Context, m *ir.Module, t *target.Target, pipeline []*
 	if err != nil && result.Check.Err() == nil {
 		return nil, err
 	}
-	if result.Steps, result.Remarks = report.Steps, report.Remarks; o.Census {
+	result.Steps, result.Remarks = report.Steps, report.Remarks
+	if o.Census {
 		result.After = takeCensus(m, t)
 	}
 	return result, err

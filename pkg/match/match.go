@@ -72,8 +72,10 @@ func Of(v edit.Value, p Pattern) (m Match, ok bool) {
 	}
 	s := searches.Get().(*search)
 	defer searches.Put(s)
-	for s.choices = 0; ; {
-		s.bound, s.made = Match{}, 0
+	s.choices = 0
+	for {
+		s.bound = Match{}
+		s.made = 0
 		if p.match(s, v) {
 			return s.bound, true
 		}

@@ -42,7 +42,8 @@ func (f Flags) Has(want Flags) bool { return f&want == want }
 // Append appends each flag, after a space, as LLVM spells it.
 func (f Flags) Append(buf []byte) []byte {
 	if f.Has(Fast) {
-		buf, f = append(buf, " fast"...), f&^Fast
+		buf = append(buf, " fast"...)
+		f = f &^ Fast
 	}
 	if f.Has(InBounds) {
 		f &^= NUSW // implied

@@ -72,7 +72,8 @@ func (c *Context) record(rule *Rule, f *edit.Func, location metadata.MDNode) {
 	c.function = f
 	c.fired[firing{c.step, rule}]++
 	if d := c.driver; d.Limit != nil {
-		if d.rewrites++; d.Bisected != nil {
+		d.rewrites++
+		if d.Bisected != nil {
 			d.Bisected(d.rewrites, c.remark(rule, f, location, rule.Identity))
 		}
 	}

@@ -181,7 +181,8 @@ func (d *driver) transform(ctx context.Context, stage []*step, closes bool) erro
 	faults := make([]error, len(funcs))
 	parallel.LargestFirst(len(d.contexts), len(funcs), func(i int) int { return funcs[i].NumValues() }, func(worker, i int) {
 		c := d.contexts[worker]
-		if faults[i] = c.runAll(ctx, stage, funcs[i]); faults[i] == nil && closes {
+		faults[i] = c.runAll(ctx, stage, funcs[i])
+		if faults[i] == nil && closes {
 			faults[i] = c.guard(stage[len(stage)-1], funcs[i], funcs[i].Close)
 		}
 	})
@@ -216,7 +217,8 @@ func (c *Context) guard(s *step, f *edit.Func, work func()) (err error) {
 		c.elapsed[s.index] += time.Since(start)
 		if cause := recover(); cause != nil {
 			fault := &Fault{Pass: s.Name, Cause: fmt.Sprint(cause), Stack: string(debug.Stack())}
-			if err = fault; c.function != nil {
+			err = fault
+			if c.function != nil {
 				fault.Function = c.function.Name()
 			}
 		}

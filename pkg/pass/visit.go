@@ -49,7 +49,8 @@ func (c *Context) Visit(f *edit.Func) {
 			waiting = append(waiting, false)
 		}
 		if rules[i.Op()] != nil && !waiting[i.ID()] {
-			waiting[i.ID()], c.worklist = true, append(c.worklist, i)
+			waiting[i.ID()] = true
+			c.worklist = append(c.worklist, i)
 		}
 	})
 	defer f.Watch(nil)
@@ -59,7 +60,8 @@ func (c *Context) Visit(f *edit.Func) {
 		i := c.worklist[n]
 		waiting[i.ID()] = false
 		if rule := c.offer(f, i, rules[i.Op()]); rule != nil {
-			if budget--; budget < 0 {
+			budget--
+			if budget < 0 {
 				panic(fmt.Sprintf("rule %s fires without end", rule.Name))
 			}
 		}

@@ -134,7 +134,8 @@ func Diff(t testing.TB, source string, options llopt.Options) string {
 			t.Logf("the check of %s is inconclusive: %s", checked.Function, checked.Reason)
 		}
 	}
-	before, after := irtext.String(input), result.Text()
+	before := irtext.String(input)
+	after := result.Text()
 	for _, found := range mustStay.FindAllStringSubmatch(source, -1) {
 		for _, f := range input.Funcs {
 			if f.Ident() == found[2] && !strings.Contains(after, irtext.FuncString(f)) {

@@ -49,7 +49,8 @@ func (igc *IGC) ListCopy(m *ir.Module, original, clone *ir.Func) *metadata.Tuple
 	if !listed {
 		return nil
 	}
-	igc.Functions[clone], igc.perFunction[clone] = info, igc.perFunction[original]
+	igc.Functions[clone] = info
+	igc.perFunction[clone] = igc.perFunction[original]
 	list := m.NamedMetadataDefs["igc.functions"]
 	for _, node := range list.Nodes {
 		if entry := Setting(irx.Items(node)); entry.function() == original && len(entry) > 1 {

@@ -58,7 +58,8 @@ func TestGenericSpaceComesFromTheTriple(t *testing.T) {
 }
 
 func TestPortability(t *testing.T) {
-	portable, intel := of(t, "spir64", "", ""), of(t, "spir64", "", "dg2")
+	portable := of(t, "spir64", "", "")
+	intel := of(t, "spir64", "", "dg2")
 	for _, odd := range []types.Type{irx.IntType(24), irx.VectorType(5, types.I32), irx.VectorType(1, types.I32)} {
 		if portable.AllowsType(odd) || !intel.AllowsType(odd) {
 			t.Errorf("%s must be allowed with a platform only", irx.TypeString(odd))

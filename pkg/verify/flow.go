@@ -130,7 +130,8 @@ func (v *verifier) findEdges() {
 	if len(v.fn.Blocks) > 1 {
 		v.preds, v.dom = v.cfg.Reversed(), v.cfg.Dominators(0)
 	} else {
-		v.preds, v.dom = &v.cfg, nil
+		v.preds = &v.cfg
+		v.dom = nil
 	}
 }
 

@@ -20,7 +20,8 @@ func isPointers(t types.Type) bool { return types.IsPointer(irx.Scalar(t)) }
 
 // instruction checks the types of the instruction in v.view.
 func (v *verifier) instruction(inst irx.Inst) {
-	view, operands := &v.view, v.operands
+	view := &v.view
+	operands := v.operands
 	if view.Flags != 0 {
 		v.require(view.Op.Flags().Has(view.Flags), "this instruction cannot carry these flags")
 		v.require(view.Flags&op.Fast == 0 || view.Op == op.FCmp || irx.TakesFastMath(view.Type), "fast-math flags need a floating-point result")
@@ -128,7 +129,8 @@ func (v *verifier) computation(code op.Code, result types.Type, operands []value
 		v.requireType("the result", result, want)
 	case op.ExtractValue, op.InsertValue:
 		member, ok := irx.MemberAt(t, indices)
-		if v.require(ok, "the indices do not fit the type"); code == op.InsertValue {
+		v.require(ok, "the indices do not fit the type")
+		if code == op.InsertValue {
 			v.requireType("the aggregate", t, result)
 			result = operands[1].Type()
 		}
@@ -144,7 +146,8 @@ func (v *verifier) computation(code op.Code, result types.Type, operands []value
 }
 
 func (v *verifier) vectorOperation(code op.Code, result types.Type, operands []value.Value) {
-	t, last := operands[0].Type(), operands[len(operands)-1]
+	t := operands[0].Type()
+	last := operands[len(operands)-1]
 	v.requireType("a lane of the result", irx.Scalar(result), irx.Scalar(t))
 	switch code {
 	case op.InsertElement:

@@ -76,7 +76,8 @@ func (v *verifier) run(global constant.Constant, check func()) (fault *Error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			var ok bool
-			if fault, ok = cause.(*Error); !ok {
+			fault, ok = cause.(*Error)
+			if !ok {
 				panic(cause)
 			}
 			fault.Global = global

@@ -110,7 +110,8 @@ func stepOf(v edit.Value) step {
 			s.code, s.from = i.Op(), i.Operand(0)
 		}
 	} else if e, ok := irx.ExprOf(v); ok {
-		s.code, s.from = e.Op, e.Operands[0]
+		s.code = e.Op
+		s.from = e.Operands[0]
 	}
 	return s
 }
@@ -132,7 +133,8 @@ func (a *Analysis) Of(pointer edit.Value) Address {
 		if slot := a.slot(pointer); slot != nil && slot.Anchor != nil {
 			at = *slot
 		} else if s := stepOf(pointer); a.opens(s) && len(chain) <= len(a.byID)+maxDepth { // unreachable code may be a cycle
-			chain, pointer = append(chain, s), s.from
+			chain = append(chain, s)
+			pointer = s.from
 		} else {
 			at = a.remember(pointer, a.root(s))
 		}
@@ -212,16 +214,19 @@ func (a *Analysis) place(like Anchor, distance sum) Address {
 // advance applies the indices of a getelementptr.
 func (a *Analysis) advance(at Address, gep edit.Value) Address {
 	elem, indices := a.indicesOf(gep)
-	moved, symbolic := sum{at.terms, at.Offset}, false
+	moved := sum{at.terms, at.Offset}
+	symbolic := false
 	for n, index := range indices {
 		if fields, ok := elem.(*types.StructType); ok && n > 0 && a.target.IsSized(fields) {
 			field, _ := irx.IndexOf(index, len(fields.Fields))
-			moved.constant, elem = wrap(moved.constant+a.target.FieldOffset(fields, field), at.width), fields.Fields[field]
+			moved.constant = wrap(moved.constant+a.target.FieldOffset(fields, field), at.width)
+			elem = fields.Fields[field]
 			continue
 		}
 		if n > 0 {
 			_, inVector := elem.(*types.VectorType)
-			if elem, _ = irx.Member(elem, 0); inVector && a.target.Bits(elem) != 8*a.target.AllocSize(elem) {
+			elem, _ = irx.Member(elem, 0)
+			if inVector && a.target.Bits(elem) != 8*a.target.AllocSize(elem) {
 				return a.start(step{value: gep})
 			}
 		}
@@ -229,7 +234,8 @@ func (a *Analysis) advance(at Address, gep edit.Value) Address {
 			return a.start(step{value: gep})
 		}
 		scaled := a.resized(index, op.SExt, at.width, maxDepth)
-		moved, symbolic = moved.plus(scaled, a.target.AllocSize(elem), at.width), symbolic || len(scaled.terms) > 0
+		moved = moved.plus(scaled, a.target.AllocSize(elem), at.width)
+		symbolic = symbolic || len(scaled.terms) > 0
 	}
 	switch {
 	case !symbolic:

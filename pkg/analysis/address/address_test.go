@@ -22,7 +22,9 @@ func program(r *rand.Rand) string {
 	pick := func(words ...string) string { return words[r.IntN(len(words))] }
 	for n := range 24 {
 		widths := []int{4, 8, 16, 32}
-		from, to, name := widths[r.IntN(4)], widths[r.IntN(4)], fmt.Sprintf("%%v%d", n)
+		from := widths[r.IntN(4)]
+		to := widths[r.IntN(4)]
+		name := fmt.Sprintf("%%v%d", n)
 		if len(values[from]) == 0 {
 			from = 4
 		}
@@ -82,7 +84,8 @@ func TestAnswersHoldForEveryInput(t *testing.T) {
 	for seed := range uint64(40) {
 		source := program(rand.New(rand.NewPCG(seed, 0)))
 		f := irtest.Func(t, source)
-		analysis, geps := address.New(f), f.Find(op.GEP)
+		analysis := address.New(f)
+		geps := f.Find(op.GEP)
 		for input := range uint64(256) {
 			actual := offsets(f, input%16, input/16)
 			for n, a := range geps {

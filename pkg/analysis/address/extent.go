@@ -33,7 +33,8 @@ func (a *Analysis) ObjectSize(base edit.Value) int64 {
 	if alloca == nil {
 		return 0
 	}
-	size, count := a.target.AllocSize(alloca.ElemType()), 1
+	size := a.target.AllocSize(alloca.ElemType())
+	count := 1
 	if alloca.NumOperands() > 0 {
 		count, _ = irx.IndexOf(alloca.Operand(0), math.MaxInt32)
 	}

@@ -44,7 +44,8 @@ func TestIsSafeLoad(t *testing.T) {
 
 func TestStride(t *testing.T) {
 	f := irtest.Func(t, extents)
-	addresses, values := address.New(f), irtest.Values(f)
+	addresses := address.New(f)
+	values := irtest.Values(f)
 	for pointer, want := range map[string]int64{"indexed": 6, "last": 0} {
 		if got, ok := addresses.Stride(addresses.Of(values[pointer]), values["i"]); got != want || ok != (want != 0) {
 			t.Errorf("%%%s has a stride of %d, %v; want %d", pointer, got, ok, want)

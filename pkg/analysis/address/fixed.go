@@ -32,7 +32,8 @@ func Fixed(f *edit.Func, pointer edit.Value) (base edit.Value, offset int64) {
 		if from == nil || spaceOf(from) != spaceOf(base) {
 			break
 		}
-		step, ok := int64(0), true
+		step := int64(0)
+		ok := true
 		if gep := edit.As(base, op.GEP); gep != nil {
 			if !irx.IsConstant(gep.Operand(gep.NumOperands() - 1)) { // the usual case, at no cost
 				break
@@ -44,7 +45,8 @@ func Fixed(f *edit.Func, pointer edit.Value) (base edit.Value, offset int64) {
 		if !ok {
 			break
 		}
-		base, offset = from, wrap(offset+step, min(f.Module.Target.IndexBits(spaceOf(from)), 64))
+		base = from
+		offset = wrap(offset+step, min(f.Module.Target.IndexBits(spaceOf(from)), 64))
 	}
 	return base, offset
 }

@@ -40,7 +40,8 @@ func (a *Analysis) resized(v edit.Value, extension op.Code, width, depth int) su
 	}
 	s, ok := a.sums[reading{i, width}]
 	if !ok {
-		if s, ok = a.opened(i, width, depth-1); !ok || len(s.terms) > maxTerms {
+		s, ok = a.opened(i, width, depth-1)
+		if !ok || len(s.terms) > maxTerms {
 			s = a.closed(i, width, depth-1)
 		}
 		a.sums[reading{i, width}] = s
@@ -51,7 +52,8 @@ func (a *Analysis) resized(v edit.Value, extension op.Code, width, depth int) su
 // opened applies the operation of i to the sums of its operands. Where that
 // takes the sign extension inside, i must not wrap.
 func (a *Analysis) opened(i *edit.Inst, width, depth int) (s sum, ok bool) {
-	code, own := i.Op(), irx.ScalarBits(i.Type())
+	code := i.Op()
+	own := irx.ScalarBits(i.Type())
 	operand := func(n int) sum { return a.resized(i.Operand(n), op.SExt, width, depth) }
 	switch {
 	case code == op.ZExt && !i.Flags().Has(op.NNeg):
@@ -143,7 +145,8 @@ func (a *Analysis) whole(s sum, extension op.Code, own, width int) sum {
 
 // zeroExtended takes out of the extension what was added without wrapping.
 func (a *Analysis) zeroExtended(v edit.Value, width, depth int) sum {
-	own, added := irx.ScalarBits(v.Type()), sum{constant: addedUnsigned(v, 4)}
+	own := irx.ScalarBits(v.Type())
+	added := sum{constant: addedUnsigned(v, 4)}
 	return a.whole(a.resized(v, op.SExt, own, depth).plus(added, -1, own), op.ZExt, own, width).plus(added, 1, width)
 }
 
@@ -156,7 +159,8 @@ func addedUnsigned(v edit.Value, depth int) int64 {
 	if i == nil || depth == 0 || !i.Flags().Has(op.NUW) && (i.Op() != op.Or || !bits.ActsAsAdd(i)) {
 		return 0
 	}
-	x, y := addedUnsigned(i.Operand(0), depth-1), addedUnsigned(i.Operand(1), depth-1)
+	x := addedUnsigned(i.Operand(0), depth-1)
+	y := addedUnsigned(i.Operand(1), depth-1)
 	switch i.Op() {
 	case op.Mul:
 		return x * y

@@ -36,7 +36,8 @@ func IndexedOf(f *edit.Func, pointer edit.Value) (at Indexed) {
 	for n := range offsets {
 		var ok bool
 		indices[position-1] = irx.Int(types.I64, int64(n))
-		if offsets[n], ok = OffsetOf(gep, indices); !ok {
+		offsets[n], ok = OffsetOf(gep, indices)
+		if !ok {
 			return at
 		}
 	}

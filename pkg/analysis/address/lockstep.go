@@ -19,9 +19,12 @@ func pacer(phi *edit.Inst, flags op.Flags, distance func(from, to edit.Value) (i
 			continue
 		}
 		const maxCandidates = 16
-		latch, entry, tried := phi.Targets()[back], phi.Targets()[1-back], 0
+		latch := phi.Targets()[back]
+		entry := phi.Targets()[1-back]
+		tried := 0
 		for other := range phi.Block().Phis() {
-			if tried++; other == phi || tried > maxCandidates {
+			tried++
+			if other == phi || tried > maxCandidates {
 				break
 			}
 			if theirs := stepFrom(other, other.Incoming(latch), flags); theirs != nil && sameStride(own, theirs) {

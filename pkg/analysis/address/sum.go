@@ -72,7 +72,8 @@ func (s sum) plus(other sum, scale int64, width int) sum {
 				result.terms = append(result.terms, rest[0])
 			}
 		}
-		if t.scale = wrap(t.scale, width); t.scale != 0 {
+		t.scale = wrap(t.scale, width)
+		if t.scale != 0 {
 			result.terms = append(result.terms, t)
 		}
 	}

@@ -116,7 +116,8 @@ func (a *Analysis) affects(i *edit.Inst, l *Location, how known.Effects) bool {
 	if effects.Any(known.Synchronizes) && !l.object.isUnshared() {
 		return true
 	}
-	if effects &= how; effects == known.Pure {
+	effects &= how
+	if effects == known.Pure {
 		return false
 	}
 	if i.AddressUse() != nil {
@@ -134,7 +135,8 @@ func (a *Analysis) affects(i *edit.Inst, l *Location, how known.Effects) bool {
 
 // passes reports whether a call gets a pointer through which it may affect a location.
 func (a *Analysis) passes(call *edit.Inst, l *Location, how known.Effects) bool {
-	size, row := int64(Anywhere), call.KnownAndFitting()
+	size := int64(Anywhere)
+	row := call.KnownAndFitting()
 	if row.IsTransfer() {
 		if n, ok := irx.IndexOf(call.Operand(2), 1<<30); ok {
 			size = int64(n)
@@ -183,7 +185,8 @@ func (a *Analysis) tagsOf(access *edit.Inst) *tags {
 		return nil
 	}
 	if a.latest == nil || *a.latest != t { // neighbours mostly agree
-		if a.latest = a.tagSets[t]; a.latest == nil {
+		a.latest = a.tagSets[t]
+		if a.latest == nil {
 			a.latest = new(t)
 			a.tagSets[t] = a.latest
 		}

@@ -53,7 +53,8 @@ func TestMayWrite(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := irtest.Func(t, "define void @f(ptr %p, ptr %q, ptr addrspace(3) %local, i1 %c) {\n"+c.body+"\nret void\n}"+surroundings)
-			load, analysis := f.Find(op.Load)[0], alias.New(f)
+			load := f.Find(op.Load)[0]
+			analysis := alias.New(f)
 			if got := analysis.MayWrite(load.Prev(), new(analysis.Of(load))); got != c.want {
 				t.Errorf("MayWrite is %t for\n%s", got, c.body)
 			}

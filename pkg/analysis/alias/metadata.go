@@ -64,7 +64,8 @@ func pathOf(tag metadata.MDNode) (path []member) {
 				inner = member{fields[0], at.offset - start}
 			}
 		}
-		if at = inner; at.typ == nil {
+		at = inner
+		if at.typ == nil {
 			return path
 		}
 	}

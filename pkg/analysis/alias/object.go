@@ -59,7 +59,8 @@ func underlying(v edit.Value) (root edit.Value) {
 		}
 	}
 	for n := 0; n < len(seen); n++ {
-		source, choice := address.Source(seen[n]), edit.As(seen[n], op.Phi, op.Select)
+		source := address.Source(seen[n])
+		choice := edit.As(seen[n], op.Phi, op.Select)
 		switch {
 		case len(seen) > limit || choice != nil && choice.NumOperands() > limit:
 			return v
@@ -89,13 +90,15 @@ func (a *Analysis) classify(v edit.Value) *object {
 	case nil:
 		o.kind = fetched
 	case *ir.Global:
-		o.kind, o.readOnly = variable, v.Immutable && v.Linkage != enum.LinkageExternWeak
+		o.kind = variable
+		o.readOnly = v.Immutable && v.Linkage != enum.LinkageExternWeak
 		// The local arrays that get their size at launch all start at one address.
 		if v.Init == nil && a.target.Family.MemoryOf(v.Type()) == target.Local {
 			o.kind = dynamic
 		}
 	case *edit.Param:
-		if o.kind = argument; irx.HasAttr(v.IR.Attrs, "byval") {
+		o.kind = argument
+		if irx.HasAttr(v.IR.Attrs, "byval") {
 			o.kind = stack
 		} else if irx.HasAttr(v.IR.Attrs, "noalias") {
 			o.kind = promised
@@ -149,7 +152,8 @@ func Escapes(pointer edit.Def) bool {
 				work = append(work, user)
 			case op.Phi, op.Select:
 				if !seen[user] {
-					seen[user], work = true, append(work, user)
+					seen[user] = true
+					work = append(work, user)
 				}
 			case op.ICmp:
 			case op.Call:

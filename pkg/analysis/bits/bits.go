@@ -86,7 +86,8 @@ func ofPhi(phi *edit.Inst, depth int, k Known) Known {
 func binary(code op.Code, x, y, k Known) Known {
 	width := x.Ones.Width()
 	atMost := func(limit arith.Int) arith.Int { return arith.LowMask(width, limit.Len()).Not() }
-	amount, fixed := int(y.Ones.Uint64()), y.Min().Eq(y.Max()) && y.Ones.Below(width)
+	amount := int(y.Ones.Uint64())
+	fixed := y.Min().Eq(y.Max()) && y.Ones.Below(width)
 	switch {
 	case code == op.And:
 		return Known{x.Zeros.Or(y.Zeros), x.Ones.And(y.Ones)}
@@ -122,7 +123,8 @@ func binary(code op.Code, x, y, k Known) Known {
 // sum knows a bit where both inputs are known and the least and the greatest sum carry alike into it.
 func sum(x, y Known, carry uint64) Known {
 	in := arith.Uint(x.Ones.Width(), carry)
-	least, greatest := x.Min().Add(y.Min()).Add(in), x.Max().Add(y.Max()).Add(in)
+	least := x.Min().Add(y.Min()).Add(in)
+	greatest := x.Max().Add(y.Max()).Add(in)
 	certain := x.Zeros.Or(x.Ones).And(y.Zeros.Or(y.Ones)).And(least.Xor(greatest).Not())
 	return Known{least.Not().And(certain), least.And(certain)}
 }

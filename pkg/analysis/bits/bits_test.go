@@ -19,7 +19,8 @@ const width = 4
 
 // randomProgram returns straight-line arithmetic on two numbers, of which %y is never poison.
 func randomProgram(r *rand.Rand) string {
-	names, codes := []string{"%x", "%y"}, op.Where(op.Code.IsIntBinary)
+	names := []string{"%x", "%y"}
+	codes := op.Where(op.Code.IsIntBinary)
 	operand := func() string {
 		if r.IntN(3) == 0 {
 			return strconv.Itoa(r.IntN(1 << width))
@@ -28,7 +29,8 @@ func randomProgram(r *rand.Rand) string {
 	}
 	text := "define void @f(i4 %x, i4 noundef %y) {\n"
 	for n := range 8 {
-		name, code := fmt.Sprintf("%%v%d", n), codes[r.IntN(len(codes))]
+		name := fmt.Sprintf("%%v%d", n)
+		code := codes[r.IntN(len(codes))]
 		switch r.IntN(8) {
 		case 0:
 			text += fmt.Sprintf("%[1]s.in = trunc i4 %[2]s to i2\n%[1]s = %[3]s i2 %[1]s.in to i4\n", name, operand(), []op.Code{op.ZExt, op.SExt}[r.IntN(2)])
@@ -47,7 +49,8 @@ func randomProgram(r *rand.Rand) string {
 type execution map[edit.Value]edit.Value
 
 func execute(f *edit.Func, x, y edit.Value) execution {
-	e, folder := execution{f.Params[0]: x, f.Params[1]: y}, f.Folder()
+	e := execution{f.Params[0]: x, f.Params[1]: y}
+	folder := f.Folder()
 	for i := f.Entry().First(); i.Op() != op.Ret; i = i.Next() {
 		operand := func(n int) edit.Value { return cmp.Or(e[i.Operand(n)], i.Operand(n)) }
 		switch code := i.Op(); {
@@ -83,9 +86,11 @@ func TestClaimsHoldOnEveryInput(t *testing.T) {
 	for range 300 {
 		source := randomProgram(r)
 		f := irtest.Func(t, source)
-		executions, insts := allExecutions(f), f.Find(op.Where(op.Code.IsPure)...)
+		executions := allExecutions(f)
+		insts := f.Find(op.Where(op.Code.IsPure)...)
 		for _, i := range insts {
-			claim, isDefined := bits.Of(i), bits.IsDefined(i)
+			claim := bits.Of(i)
+			isDefined := bits.IsDefined(i)
 			poisoned := slices.DeleteFunc(slices.Clone(insts), func(other *edit.Inst) bool { return !bits.ImpliesPoison(i, other) })
 			for _, e := range executions {
 				v, isNumber := irx.IntOf(e[i])
@@ -127,7 +132,8 @@ func TestKnownBits(t *testing.T) {
 	for name, want := range map[string]string{
 		"shifted": "?????000", "sum": "?????101", "extended": "000000??", "product": "000????0", "remainder": "0000????", "index": "??????00",
 	} {
-		claim, got := bits.Of(values[name]), []byte("????????")
+		claim := bits.Of(values[name])
+		got := []byte("????????")
 		for n := range got {
 			if claim.Zeros.Bit(7 - n) {
 				got[n] = '0'

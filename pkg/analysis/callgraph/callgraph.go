@@ -64,7 +64,8 @@ func (g *Graph) scan(node *Node) {
 		node.Size++
 		operands := i.NumOperands()
 		if callee := i.Direct(); callee != nil {
-			if operands--; g.byFunc[callee] != nil {
+			operands--
+			if g.byFunc[callee] != nil {
 				node.Calls = append(node.Calls, i)
 			}
 		}
@@ -104,16 +105,19 @@ func (g *Graph) PostOrder() []*Node {
 	var stack []visit
 	push := func(node *Node) {
 		if node != nil && !seen[node] {
-			seen[node], stack = true, append(stack, visit{node: node})
+			seen[node] = true
+			stack = append(stack, visit{node: node})
 		}
 	}
 	for _, root := range g.Nodes {
-		for push(root); len(stack) > 0; {
+		push(root)
+		for len(stack) > 0 {
 			if top := &stack[len(stack)-1]; top.next < len(top.node.Calls) {
 				top.next++
 				push(g.Callee(top.node.Calls[top.next-1]))
 			} else {
-				order, stack = append(order, top.node), stack[:len(stack)-1]
+				order = append(order, top.node)
+				stack = stack[:len(stack)-1]
 			}
 		}
 	}

@@ -38,7 +38,8 @@ type postTree Tree
 func PostOf(f *edit.Func) *Tree {
 	return (*Tree)(edit.Memo(f, f.FlowEdits(), func(f *edit.Func) *postTree {
 		t := newTree(f, (*edit.Block).Preds)
-		t.root, t.blocks = len(t.blocks), append(t.blocks, nil)
+		t.root = len(t.blocks)
+		t.blocks = append(t.blocks, nil)
 		t.cfg.AddNode()
 		for b := range f.Blocks() {
 			if len(b.Succs()) == 0 {
@@ -63,7 +64,8 @@ func newTree(f *edit.Func, edges func(*edit.Block) []*edit.Block) *Tree {
 		t.blocks[b.ID()] = b
 	}
 	for _, b := range t.blocks {
-		if t.cfg.AddNode(); b != nil {
+		t.cfg.AddNode()
+		if b != nil {
 			for _, next := range edges(b) {
 				t.cfg.AddEdge(next.ID())
 			}
@@ -137,11 +139,13 @@ func (t *Tree) findChildren() {
 	}
 	var parents graph.Graph
 	for _, parent := range t.tree.Parent {
-		if parents.AddNode(); parent >= 0 {
+		parents.AddNode()
+		if parent >= 0 {
 			parents.AddEdge(int(parent))
 		}
 	}
-	t.children, t.depth = parents.Reversed(), make([]int32, len(t.blocks))
+	t.children = parents.Reversed()
+	t.depth = make([]int32, len(t.blocks))
 	t.children.Walk(t.root, func(node, parent int) {
 		if parent >= 0 {
 			t.depth[node] = t.depth[parent] + 1

@@ -13,7 +13,8 @@ import (
 func eachTree(t *testing.T, try func(t *testing.T, g irtest.Graph, blocks []*edit.Block, tree *dom.Tree)) {
 	irtest.EachFlow(300, func(g irtest.Graph, source string) {
 		f := irtest.Func(t, source)
-		if try(t, g, slices.Collect(f.Blocks()), dom.Of(f)); t.Failed() {
+		try(t, g, slices.Collect(f.Blocks()), dom.Of(f))
+		if t.Failed() {
 			t.Fatal("in the graph", g)
 		}
 	})
@@ -39,7 +40,8 @@ func TestDominatorsAgreeWithTheDefinition(t *testing.T) {
 
 func TestPostDominatorsAgreeWithTheDefinition(t *testing.T) {
 	eachTree(t, func(t *testing.T, g irtest.Graph, blocks []*edit.Block, _ *dom.Tree) {
-		tree, last := dom.PostOf(blocks[0].Func()), len(g)-1
+		tree := dom.PostOf(blocks[0].Func())
+		last := len(g) - 1
 		for a := range g {
 			for b := range g {
 				escapes := false
@@ -62,7 +64,8 @@ func TestFrontierAgreesWithTheDefinition(t *testing.T) {
 				for from, succs := range g {
 					for _, to := range succs {
 						if a := work[0]; g.Reaches(0, from, -1) && g.Dominates(a, from) && (a == to || !g.Dominates(a, to)) && !slices.Contains(want, blocks[to]) {
-							want, work = append(want, blocks[to]), append(work, to)
+							want = append(want, blocks[to])
+							work = append(work, to)
 						}
 					}
 				}

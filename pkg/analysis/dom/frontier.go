@@ -15,7 +15,9 @@ import (
 func (t *Tree) Frontier(defining []*edit.Block, wanted func(*edit.Block) bool) (frontier []*edit.Block) {
 	t.findChildren()
 	queue := &deepestFirst{depth: t.depth}
-	queued, placed, walked := map[int32]bool{}, map[int32]bool{}, map[int32]bool{}
+	queued := map[int32]bool{}
+	placed := map[int32]bool{}
+	walked := map[int32]bool{}
 	enqueue := func(node int32) {
 		if !queued[node] {
 			queued[node] = true
@@ -31,13 +33,15 @@ func (t *Tree) Frontier(defining []*edit.Block, wanted func(*edit.Block) bool) (
 		root := heap.Pop(queue).(int32)
 		for stack := []int32{root}; len(stack) > 0; {
 			node := stack[len(stack)-1]
-			if stack = stack[:len(stack)-1]; walked[node] {
+			stack = stack[:len(stack)-1]
+			if walked[node] {
 				continue
 			}
 			walked[node] = true
 			for _, succ := range t.cfg.Succs(int(node)) {
 				if t.depth[succ] <= t.depth[root] && !placed[succ] && wanted(t.blocks[succ]) {
-					placed[succ], frontier = true, append(frontier, t.blocks[succ])
+					placed[succ] = true
+					frontier = append(frontier, t.blocks[succ])
 					enqueue(succ)
 				}
 			}
@@ -59,6 +63,7 @@ func (q *deepestFirst) Less(i, j int) bool { return q.depth[q.nodes[i]] > q.dept
 func (q *deepestFirst) Swap(i, j int)      { q.nodes[i], q.nodes[j] = q.nodes[j], q.nodes[i] }
 func (q *deepestFirst) Push(node any)      { q.nodes = append(q.nodes, node.(int32)) }
 func (q *deepestFirst) Pop() (node any) {
-	node, q.nodes = q.nodes[len(q.nodes)-1], q.nodes[:len(q.nodes)-1]
+	node = q.nodes[len(q.nodes)-1]
+	q.nodes = q.nodes[:len(q.nodes)-1]
 	return node
 }

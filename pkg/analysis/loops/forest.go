@@ -110,7 +110,8 @@ func (forest *Forest) arrange(order []*edit.Block) {
 			}
 		}
 	}
-	storage, used := make([]*edit.Block, total), 0
+	storage := make([]*edit.Block, total)
+	used := 0
 	for _, b := range order {
 		l := forest.innermost[b.ID()]
 		if l == nil {
@@ -118,7 +119,8 @@ func (forest *Forest) arrange(order []*edit.Block) {
 		}
 		if l.Header == b {
 			if parent := l.Parent; parent == nil {
-				l.start, used = used, used+l.size
+				l.start = used
+				used = used + l.size
 			} else {
 				l.start = parent.start + len(parent.blocks)
 				parent.blocks = parent.blocks[:len(parent.blocks)+l.size]

@@ -23,7 +23,8 @@ func TestLoopsAgreeWithTheDefinition(t *testing.T) {
 	nested := 0
 	irtest.EachFlow(1000, func(g irtest.Graph, source string) {
 		f := irtest.Func(t, source)
-		blocks, forest := slices.Collect(f.Blocks()), loops.Of(f)
+		blocks := slices.Collect(f.Blocks())
+		forest := loops.Of(f)
 		for header := range g {
 			l := forest.HeadedBy(blocks[header])
 			if (l != nil) != isInLoop(g, header, header) {
@@ -41,7 +42,8 @@ func TestLoopsAgreeWithTheDefinition(t *testing.T) {
 				}
 			}
 			if l.Parent != nil {
-				if nested++; slices.Index(forest.All, l.Parent) > slices.Index(forest.All, l) {
+				nested++
+				if slices.Index(forest.All, l.Parent) > slices.Index(forest.All, l) {
 					t.Fatalf("%v: loop %d is listed before its parent", g, header)
 				}
 			}

@@ -30,7 +30,8 @@ func (s *solver) diverge(from *edit.Block) {
 	}
 	meeting := s.flow.post.Parent(from)
 	region, inRegion := reach(from, (*edit.Block).Succs, func(b *edit.Block) bool { return b != meeting })
-	if s.flow.budget -= len(region); s.flow.budget < 0 {
+	s.flow.budget -= len(region)
+	if s.flow.budget < 0 {
 		for i := range s.f.Insts() {
 			s.mark(i)
 		}
@@ -59,7 +60,8 @@ func reach(start *edit.Block, step func(*edit.Block) []*edit.Block, allowed func
 	for n := 0; n < len(list); n++ {
 		for _, next := range step(list[n]) {
 			if !found[next] && allowed(next) {
-				found[next], list = true, append(list, next)
+				found[next] = true
+				list = append(list, next)
 			}
 		}
 	}

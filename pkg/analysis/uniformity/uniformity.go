@@ -58,7 +58,8 @@ func Of(f *edit.Func) *Info {
 
 func (s *solver) mark(v edit.Def) {
 	if !s.varying[v.ID()] {
-		s.varying[v.ID()], s.work = true, append(s.work, v)
+		s.varying[v.ID()] = true
+		s.work = append(s.work, v)
 	}
 }
 

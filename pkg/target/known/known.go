@@ -179,7 +179,8 @@ func (f *Func) Fits(sig *types.FuncType) bool {
 		if n > 0 {
 			t = sig.Params[n-1]
 		}
-		if n++; tied == nil && (word == "I" || word == "F" || word == "T") {
+		n++
+		if tied == nil && (word == "I" || word == "F" || word == "T") {
 			tied = t
 		}
 		if !fits(word, t, tied, sig.RetType) {

@@ -88,7 +88,8 @@ func powi(l Lane) arith.Int {
 // saturatingCast gives the nearest integer of the type for a number that does not fit, and 0 for NaN.
 func saturatingCast(code op.Code) Evaluator {
 	return total(func(l Lane) arith.Int {
-		width, x := l.Out.Width, l.float(0)
+		width := l.Out.Width
+		x := l.float(0)
 		switch result, outcome := arith.Cast(code, 0, l.Args[0], l.In, l.Out); {
 		case outcome == arith.Defined:
 			return result

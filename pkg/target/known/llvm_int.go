@@ -85,7 +85,9 @@ func funnel(direction op.Code) Evaluator {
 
 func saturating(code op.Code, signed bool) Evaluator {
 	return total(func(l Lane) arith.Int {
-		x, y, width := l.Args[0], l.Args[1], l.Out.Width
+		x := l.Args[0]
+		y := l.Args[1]
+		width := l.Out.Width
 		result, _ := arith.Binary(code, 0, x, y)
 		switch {
 		case signed && arith.WrapsSigned(code, x, y) && x.IsNegative():
