@@ -3,6 +3,8 @@
 package passes
 
 import (
+	"iter"
+	"maps"
 	"slices"
 	"strings"
 
@@ -29,24 +31,40 @@ func All() []*pass.Pass {
 // Verify is the name that stands for no change: input and output are always verified.
 const Verify = "verify"
 
+// spellings yields each name that selects a pass, with that pass. A later one overrides an earlier.
+func spellings(custom []*pass.Pass) iter.Seq2[string, *pass.Pass] {
+	return func(yield func(string, *pass.Pass) bool) {
+		for _, family := range slices.Concat(All(), custom) {
+			for _, p := range slices.Concat([]*pass.Pass{family}, family.Variants) {
+				for _, name := range slices.Concat([]string{p.String()}, p.Aliases) {
+					if !yield(name, p) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// Names lists all that Named accepts.
+func Names(custom ...*pass.Pass) []string {
+	names := []string{Verify}
+	for name := range spellings(custom) {
+		names = append(names, name)
+	}
+	return names
+}
+
 // Named returns the passes with these names or aliases, looking first among custom.
 func Named(names []string, custom ...*pass.Pass) ([]*pass.Pass, error) {
 	byName := map[string]*pass.Pass{Verify: nil}
-	spellings := []string{Verify}
-	for _, p := range slices.Concat(All(), custom) {
-		for _, name := range append([]string{p.String()}, p.Aliases...) {
-			byName[name] = p
-			spellings = append(spellings, name)
-		}
-		for _, variant := range p.Variants {
-			byName[variant.String()], spellings = variant, append(spellings, variant.String())
-		}
-	}
+	maps.Insert(byName, spellings(custom))
 	var pipeline []*pass.Pass
 	for _, name := range names {
 		p, ok := byName[strings.TrimSpace(name)]
 		if !ok {
-			return nil, errors.Errorf("unknown pass %q%s", name, spelling.Suggest(name, spellings))
+			known := append(Names(custom...), defaultName)
+			return nil, errors.Errorf("unknown pass %q%s", name, spelling.Suggest(name, known))
 		}
 		if p != nil {
 			pipeline = append(pipeline, p)

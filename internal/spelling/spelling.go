@@ -3,44 +3,54 @@ package spelling
 
 import (
 	"fmt"
+	"math"
 	"strings"
 )
 
-// Suggest returns `; did you mean "name"?` for the closest name, or "" if none is close.
+// Suggest returns the end of a message about an unknown name: `; did you mean "name"?` if one of names is close,
+// and otherwise `; the nearest is "name"`.
 func Suggest(typed string, names []string) string {
 	typed = strings.ToLower(typed)
-	best := ""
-	least := 1 + max(len(typed)/3, 1)
+	var best string
+	least := math.MaxInt
 	for _, name := range names {
 		d := distance(typed, strings.ToLower(name))
 		if len(typed) > 3 && strings.Contains(strings.ToLower(name), typed) {
 			d = min(d, 1)
 		}
 		if d < least {
-			best, least = name, d
+			best = name
+			least = d
 		}
 	}
-	if best == "" {
+	switch {
+	case best == "" || typed == "":
 		return ""
+	case least > max(len(typed)/3, 1):
+		return fmt.Sprintf("; the nearest is %q", best)
 	}
 	return fmt.Sprintf("; did you mean %q?", best)
 }
 
-// distance counts the insertions, deletions and replacements that turn a into b.
+// distance counts the insertions, deletions, replacements and swaps of neighbours that turn a into b.
 func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
+	cost := make([][]int, len(a)+1) // for each pair of prefixes
+	for i := range cost {
+		cost[i] = make([]int, len(b)+1)
+		for j := range cost[i] {
+			if i == 0 || j == 0 {
+				cost[i][j] = i + j
+				continue
 			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+			replace := cost[i-1][j-1]
+			if a[i-1] != b[j-1] {
+				replace++
+			}
+			cost[i][j] = min(replace, cost[i-1][j]+1, cost[i][j-1]+1)
+			if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
+				cost[i][j] = min(cost[i][j], cost[i-2][j-2]+1)
+			}
 		}
 	}
-	return row[len(b)]
+	return cost[len(a)][len(b)]
 }

@@ -31,3 +31,19 @@ func sourceFormat(source string) string {
 	}
 	return "this is C source, not LLVM IR; compile it with: clang -O2 -S -emit-llvm FILE -o FILE.ll"
 }
+
+// StartsLikeIR reports whether the first bytes of a file are those of LLVM IR, as text or as bitcode.
+func StartsLikeIR(start string) (found bool) {
+	text, err := decode("", start)
+	if err != nil {
+		return binaryFormat(start) != ""
+	}
+	attempt(func() {
+		l := &lexer{source: text}
+		l.next()
+		first := l.token
+		l.next()
+		found = first.kind == tWord && opensItem(first.text, l) || first.kind != tWord && l.kind == '='
+	})
+	return found
+}

@@ -3,6 +3,7 @@
 //
 // Errors are data. Use errors.As to tell them apart:
 //
+//   - *UsageError is a fault of the options, such as an unknown pass.
 //   - *irtext.Error is bad input text, with its line and column.
 //   - *verify.Error is a bad module that came without text.
 //   - *check.Difference is a counterexample to a rewrite.
@@ -25,6 +26,12 @@ import (
 	"github.com/llopt/llopt/pkg/target"
 	"github.com/llopt/llopt/pkg/verify"
 )
+
+// UsageError says that the options are wrong, in themselves or for the module at hand.
+type UsageError struct{ Err error }
+
+func (e *UsageError) Error() string { return e.Err.Error() }
+func (e *UsageError) Unwrap() error { return e.Err }
 
 // Result is the outcome of a run.
 type Result struct {
@@ -53,7 +60,7 @@ func Optimize(ctx context.Context, name, source string, options Options) (result
 	defer contain(&err)
 	pipeline, err := options.Pipeline()
 	if err != nil {
-		return nil, err
+		return nil, &UsageError{err}
 	}
 	m, t, err := load(name, source, &options)
 	if err != nil {
@@ -77,7 +84,7 @@ func OptimizeModule(ctx context.Context, m *ir.Module, options Options) (result 
 	defer contain(&err)
 	pipeline, err := options.Pipeline()
 	if err != nil {
-		return nil, err
+		return nil, &UsageError{err}
 	}
 	if err := irx.Adopt(m); err != nil {
 		return nil, err

@@ -16,7 +16,7 @@ import (
 // Options say what to run and how. The zero value runs the default pipeline.
 type Options struct {
 	pass.Settings
-	// Passes names the passes to run, in order. nil means the default pipeline.
+	// Passes names the passes to run, in order, or holds lists of them as -passes does. nil means the default pipeline.
 	Passes []string
 	// Custom makes passes of your own available by name.
 	Custom []*pass.Pass
@@ -58,7 +58,14 @@ func (o *Options) Pipeline() ([]*pass.Pass, error) {
 	if o.Passes == nil {
 		return passes.Named(passes.Default(o.Platform))
 	}
-	return passes.Named(o.Passes, o.Custom...)
+	if len(o.Passes) == 0 {
+		return nil, nil
+	}
+	names, err := passes.Expand(strings.Join(o.Passes, ","), o.Platform)
+	if err != nil {
+		return nil, err
+	}
+	return passes.Named(names, o.Custom...)
 }
 
 // AddFlags defines the command's flags for selecting passes and modes, which then set o.

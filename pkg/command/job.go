@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"context"
@@ -38,6 +38,8 @@ func (j *job) run() {
 	case statusDone:
 	case statusBadInput:
 		fmt.Fprintln(j.log, err)
+	case statusBadUsage:
+		fmt.Fprintf(j.log, "%s: error: %v\n", displayName(j.input), err)
 	default:
 		fmt.Fprintf(j.log, "%s: error: %v\n", displayName(j.input), err)
 		var stack string

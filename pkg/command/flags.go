@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"cmp"
@@ -17,7 +17,6 @@ import (
 	"github.com/pkg/errors"
 
 	"github.com/llopt/llopt/internal/explain"
-	"github.com/llopt/llopt/internal/spelling"
 	"github.com/llopt/llopt/passes"
 	"github.com/llopt/llopt/pkg/llopt"
 	"github.com/llopt/llopt/pkg/pass"
@@ -44,6 +43,9 @@ type command struct {
 	version, printPasses, printPipeline bool
 
 	flags *flag.FlagSet
+	// shapesResult names the flags that bear on what the passes do, and replay holds those that were given.
+	shapesResult map[string]bool
+	replay       []string
 }
 
 func (c *command) defineFlags() {
@@ -61,6 +63,10 @@ func (c *command) defineFlags() {
 		}
 	}
 	c.options.AddFlags(f)
+	f.Func("opt-bisect-limit", "list the rewrites, and stop after this `number` of them (-1: never)", c.setBisectLimit)
+	c.shapesResult = map[string]bool{}
+	f.VisitAll(func(defined *flag.Flag) { c.shapesResult[defined.Name] = true })
+
 	f.StringVar(&c.output, "o", "", "write the output to this `file`")
 	f.StringVar(&c.outputDir, "out-dir", "", "write each output to this `folder`, under the name of its input")
 	f.BoolVar(&c.disableOutput, "disable-output", false, "write no IR")
@@ -80,7 +86,6 @@ func (c *command) defineFlags() {
 	f.Func("pass-remarks-missed", "tell why passes that match this `pattern` left something alone", pattern(&c.missed))
 	f.StringVar(&c.remarksOutput, "pass-remarks-output", "", "write all remarks to this `file`, in LLVM's YAML")
 	f.StringVar(&c.reportPath, "report", "", "write charts, diffs and remarks to this HTML `file`")
-	f.Func("opt-bisect-limit", "list the rewrites, and stop after this `number` of them (-1: never)", c.setBisectLimit)
 
 	f.BoolVar(&c.version, "version", false, "print the version")
 	f.BoolVar(&c.printPasses, "print-passes", false, "list the passes")
@@ -116,20 +121,14 @@ func (c *command) setBisectLimit(text string) error {
 
 func parseFlags(args []string, custom []*pass.Pass) (*command, error) {
 	c := &command{options: llopt.Options{Custom: custom}, flags: flag.NewFlagSet("llopt", flag.ContinueOnError)}
-	c.flags.SetOutput(io.Discard)
-	c.flags.Usage = func() {}
+	for _, p := range custom {
+		if err := p.Validate(); err != nil {
+			return c, err
+		}
+	}
 	c.defineFlags()
-	for len(args) > 0 { // package flag stops at the first file, and opt does not
-		if err := c.flags.Parse(args); err != nil {
-			return c, c.withSuggestion(err)
-		}
-		rest := c.flags.Args()
-		files := min(len(rest), 1)
-		if used := len(args) - len(rest); used > 0 && args[used-1] == "--" {
-			files = len(rest)
-		}
-		c.inputs = append(c.inputs, rest[:files]...)
-		args = rest[files:]
+	if err := c.readArguments(args); err != nil {
+		return c, err
 	}
 	if c.inputs == nil {
 		c.inputs = []string{standardStream}
@@ -140,19 +139,6 @@ func parseFlags(args []string, custom []*pass.Pass) (*command, error) {
 		}
 	}
 	return c, c.validate()
-}
-
-func (c *command) withSuggestion(err error) error {
-	unknown, ok := strings.CutPrefix(err.Error(), "flag provided but not defined: -")
-	if !ok {
-		return err
-	}
-	var names []string
-	c.flags.VisitAll(func(f *flag.Flag) { names = append(names, "-"+f.Name) })
-	if _, err := passes.Named([]string{unknown}); err == nil {
-		return errors.Errorf("unknown flag -%s; did you mean -passes=%[1]s?", unknown)
-	}
-	return errors.Errorf("unknown flag -%s%s", unknown, spelling.Suggest("-"+unknown, names))
 }
 
 func (c *command) validate() error {
@@ -180,25 +166,10 @@ func (c *command) validate() error {
 		return errors.New("-report and -check-against take one input")
 	case c.checkAgainst != "" && c.options.Passes != nil && len(pipeline) > 0:
 		return errors.New("-check-against runs no pass; to check passes, use -check")
-	case c.outputDir != "" && !c.disableOutput:
-		return c.validateOutputNames()
+	case c.outputDir != "" && !c.disableOutput && slices.Contains(c.inputs, standardStream):
+		return errors.New("-out-dir needs inputs with names; for standard input, use -o")
 	}
-	return nil
-}
-
-func (c *command) validateOutputNames() error {
-	sources := map[string]string{}
-	for _, input := range c.inputs {
-		if input == standardStream {
-			return errors.New("-out-dir needs inputs with names; for standard input, use -o")
-		}
-		output := c.outputFor(input)
-		if other, taken := sources[output]; taken {
-			return errors.Errorf("%s and %s would both be written to %s", other, input, output)
-		}
-		sources[output] = input
-	}
-	return nil
+	return c.validateFiles()
 }
 
 // outputFor returns where the IR of an input goes, or "" for nowhere.
@@ -221,6 +192,9 @@ Optimizes textual LLVM IR, from standard input if no file is given:
 
 Exit status: 0 done, 1 bad input, 2 bad usage, 3 the checker found a difference,
 4 a fault of llopt's own.
+
+Each pass is also a flag, as in -mem2reg -dce. -p is short for -passes, -j1 for
+-j=1, and -platformdg2 for -platform=dg2.
 
 Flags:
 `)

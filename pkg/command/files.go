@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"bytes"
@@ -58,29 +58,44 @@ func readFile(path string, expect func(size int)) (_ string, err error) {
 	return unsafe.String(unsafe.SliceData(text.Bytes()), text.Len()), fileError(displayName(path), "read", err)
 }
 
-// writeFile replaces a regular file all at once, and writes devices and pipes in place.
+// writeFile replaces a regular file all at once. It writes open files, devices and pipes in place.
 func writeFile(path string, raise shield, write func(io.Writer) error) error {
-	if path == standardStream {
+	switch d := locateOutput(path); {
+	case path == standardStream:
 		return fileError("<stdout>", "write", write(os.Stdout))
-	}
-	existing, err := os.Stat(path)
-	if err == nil && !existing.Mode().IsRegular() {
+	case d.descriptor >= 0:
+		return fileError(path, "write", write(openFile(d.descriptor)))
+	case d.isDevice():
 		return fileError(path, "write", create(path, os.O_WRONLY, write))
+	default:
+		defer raise()()
+		return fileError(path, "write", replace(d, write))
 	}
-	destination, _ := filepath.EvalSymlinks(path) // empty for a new file
-	destination = cmp.Or(destination, path)
-	temporary := filepath.Join(filepath.Dir(destination), ".llopt-"+strconv.FormatUint(rand.Uint64(), 36))
+}
 
-	defer raise()()
+// openFile returns a file that the process was started with. Opening it anew would lose its offset.
+func openFile(descriptor int) *os.File {
+	if streams := []*os.File{os.Stdin, os.Stdout, os.Stderr}; descriptor < len(streams) {
+		return streams[descriptor]
+	}
+	return os.NewFile(uintptr(descriptor), "")
+}
+
+func replace(d destination, write func(io.Writer) error) error {
+	if _, err := os.Readlink(d.path); err == nil {
+		return errors.New("its links form a loop")
+	}
+	temporary := filepath.Join(filepath.Dir(d.path), ".llopt-"+strconv.FormatUint(rand.Uint64(), 36))
 	defer os.Remove(temporary)
-	err = create(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, write)
-	if err == nil && existing != nil {
-		err = os.Chmod(temporary, existing.Mode())
+	if err := create(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, write); err != nil {
+		return err
 	}
-	if err == nil {
-		err = os.Rename(temporary, destination)
+	if d.existing != nil {
+		if err := os.Chmod(temporary, d.existing.Mode()); err != nil {
+			return err
+		}
 	}
-	return fileError(path, "write", err)
+	return os.Rename(temporary, d.path)
 }
 
 func create(path string, mode int, write func(io.Writer) error) error {

@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"errors"
@@ -32,7 +32,7 @@ var wrongPasses = []*pass.Pass{
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
-		"llopt":             func() { os.Exit(run(os.Args[1:], wrongPasses...)) },
+		"llopt":             func() { Main(wrongPasses...) },
 		"write-interrupted": writeInterrupted,
 	})
 }
