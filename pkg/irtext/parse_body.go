@@ -129,6 +129,9 @@ func (p *parser) block() *ir.Block {
 	p.locals.defineInOrder(&p.lexer, label, '%', block)
 	p.insts = p.insts[:0]
 	for block.Term == nil {
+		if p.ctx.Err() != nil {
+			p.fail("cancelled")
+		}
 		if inst := p.statement(); p.view.Op.IsTerminator() {
 			block.Term = inst.(ir.Terminator)
 		} else {

@@ -6,6 +6,7 @@
 package irtext
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -43,25 +44,49 @@ type File struct {
 
 // Parse reads a module. The name is for messages. Any error is an *Error.
 func Parse(name, source string) (*ir.Module, error) {
-	file, err := Read(name, source, 0)
+	file, err := Reader{}.Read(context.Background(), name, source)
 	if err != nil {
 		return nil, err
 	}
 	return file.Module, nil
 }
 
-// Read is Parse on at most jobs goroutines, or one per processor if jobs is 0.
-// Its result can locate faults that are found later.
-func Read(name, source string, jobs int) (*File, error) {
+// Reader says how to read.
+type Reader struct {
+	// Jobs limits the goroutines. 0 means one for each processor.
+	Jobs     int
+	Pointers Dialect
+}
+
+// Dialect is a way to write the types of pointers.
+type Dialect int
+
+// The dialects.
+const (
+	// PointersAsWritten follows the text. One that spells no pointer type has opaque pointers.
+	PointersAsWritten Dialect = iota
+	// TypedPointers also gives typed pointers to a text that spells none.
+	TypedPointers
+	// OpaquePointers reads each T* as ptr.
+	OpaquePointers
+)
+
+// Read is Parse with a result that can locate faults that are found later. A cancelled context ends it early.
+func (config Reader) Read(ctx context.Context, name, source string) (*File, error) {
 	source, err := decode(name, source)
 	if err != nil {
 		return nil, err
 	}
-	r := &reader{input: source, jobs: jobs}
+	r := &reader{ctx: ctx, input: source, jobs: config.Jobs}
+	r.typed = config.Pointers == TypedPointers
+	r.onlyOpaque = config.Pointers == OpaquePointers
 	failed := r.read()
 	if r.metOpaque.Load() { // both dialects in one file: as in LLVM, opaque wins
-		r = &reader{input: source, jobs: jobs, onlyOpaque: true}
+		r = &reader{ctx: ctx, input: source, jobs: config.Jobs, onlyOpaque: true}
 		failed = r.read()
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
 	}
 	if failed == nil {
 		return &File{r.module, name, source, r.items}, nil
@@ -118,6 +143,7 @@ func (f *File) ErrorAtLayout(message string) *Error {
 // each. Any item can then refer to any other, so all are parsed in parallel:
 // first their heads, which give each global its type, and then their tails.
 type reader struct {
+	ctx        context.Context
 	input      string
 	jobs       int
 	onlyOpaque bool
@@ -153,6 +179,9 @@ func (r *reader) read() *fault {
 	r.keepLabels = strings.Contains(r.input, "blockaddress")
 	irx.SetModuleExtra(r.module, r.extra)
 	syntax := attempt(r.skim)
+	if r.ctx.Err() != nil {
+		return syntax
+	}
 
 	const bytesPerWorker = 1 << 15 // less is not worth a goroutine
 	parsers := make([]*parser, parallel.Workers(r.jobs, len(r.input)/bytesPerWorker))
@@ -174,7 +203,7 @@ func (r *reader) read() *fault {
 		syntax = earlier(syntax, p.syntax)
 		undefined = earlier(undefined, p.undefined)
 	}
-	if syntax != nil {
+	if syntax != nil || r.ctx.Err() != nil {
 		return syntax
 	}
 	for _, implied := range slices.Sorted(maps.Keys(r.implied)) {
@@ -225,7 +254,7 @@ func newParser(r *reader) *parser {
 
 // run applies one stage to an item, and notes its fault.
 func (p *parser) run(stage func(*parser, *item), it *item) {
-	if it.done {
+	if it.done || p.ctx.Err() != nil {
 		return
 	}
 	if failed := attempt(func() { stage(p, it) }); failed != nil {

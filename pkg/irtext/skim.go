@@ -33,7 +33,7 @@ func (r *reader) skim() {
 	var unnamedFunc *ir.Func
 	var marks braceMarks
 	l.next()
-	for l.kind != tEnd {
+	for l.kind != tEnd && r.ctx.Err() == nil {
 		first := l.token
 		switch l.kind {
 		case '{':

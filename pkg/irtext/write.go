@@ -57,6 +57,12 @@ func FuncString(f *ir.Func) string {
 	return string(w.buf)
 }
 
+// InstString returns the text of one instruction, whose function must be numbered.
+func InstString(inst irx.Inst) string {
+	var w writer
+	return string(w.instruction(inst).buf)
+}
+
 // ValueString returns v as it is written in an operand, without its type.
 func ValueString(v value.Value) string {
 	var w writer

@@ -1,33 +1,62 @@
 package irx
 
 import (
+	"fmt"
+
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/constant"
+	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/metadata"
 	"github.com/llir/llvm/ir/types"
 	"github.com/llir/llvm/ir/value"
-	"github.com/pkg/errors"
 )
+
+// MalformedError says where a module is so broken that llir panics on it.
+type MalformedError struct {
+	// Global is nil for a fault outside them all.
+	Global constant.Constant
+	// Inst counts the instructions of a function from 0. It is -1 for a fault outside them.
+	Inst  int
+	Cause string
+}
+
+func (e *MalformedError) Error() string {
+	if e.Global == nil {
+		return e.Cause
+	}
+	return e.Global.Ident() + ": " + e.Cause
+}
 
 // Adopt prepares a module that llir parsed, or that was built with llir's API,
 // for the rest of llopt. It fills the type caches, so that goroutines can share
 // values, mends the types that llir gets wrong, and numbers values and
-// metadata. A module so malformed that llir panics on it gives an error.
+// metadata. Any error is a *MalformedError.
 func Adopt(m *ir.Module) (err error) {
-	where := "the module"
+	at := &MalformedError{Inst: -1}
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = errors.Errorf("%s is malformed: %v", where, cause)
+			at.Cause = fmt.Sprint("this is malformed: ", cause)
+			err = at
 		}
 	}()
+	if m.NamedMetadataDefs == nil {
+		m.NamedMetadataDefs = map[string]*metadata.NamedDef{}
+	}
+	NumberGlobals(m)
 	for global := range Globals(m) {
-		mendGlobalType(global)
+		at.Global = global
+		mendGlobal(global)
 	}
-	for root := range Roots(m) {
-		fillTypes(root)
+	for global := range Globals(m) {
+		at.Global = global
+		for _, root := range RootsOf(global) {
+			fillTypes(root)
+		}
 	}
+	at.Global = nil
 	if err := m.AssignMetadataIDs(); err != nil {
-		return errors.WithStack(err)
+		at.Cause = err.Error()
+		return at
 	}
 	for _, def := range m.MetadataDefs {
 		ReplaceRefs(def, func(ref metadata.Field) metadata.Field {
@@ -35,17 +64,17 @@ func Adopt(m *ir.Module) (err error) {
 			return ref
 		})
 	}
-	NumberGlobals(m)
 	for _, f := range m.Funcs {
-		where = "function " + f.Ident()
+		at.Global = f
 		f.Parent = m
-		adoptBody(f)
+		adoptBody(f, &at.Inst)
 	}
 	return nil
 }
 
-// mendGlobalType copes with an address space that was set after the type was cached.
-func mendGlobalType(global constant.Constant) {
+// mendGlobal copes with an address space that was set after the type was cached, and with a declaration of a
+// variable that does not say "external".
+func mendGlobal(global constant.Constant) {
 	cached, _ := Space(global.Type())
 	switch g := global.(type) {
 	case *ir.Global:
@@ -53,6 +82,9 @@ func mendGlobalType(global constant.Constant) {
 			g.Typ = WithSpace(g.Typ, g.AddrSpace).(*types.PointerType)
 		}
 		g.AddrSpace = g.Typ.AddrSpace
+		if g.Init == nil && g.Linkage == enum.LinkageNone {
+			g.Linkage = enum.LinkageExternal
+		}
 	case *ir.Func:
 		if g.AddrSpace != 0 && g.AddrSpace != cached {
 			g.Typ = WithSpace(g.Typ, g.AddrSpace).(*types.PointerType)
@@ -60,11 +92,13 @@ func mendGlobalType(global constant.Constant) {
 	}
 }
 
-func adoptBody(f *ir.Func) {
+// adoptBody keeps the number of the instruction in hand in *at.
+func adoptBody(f *ir.Func, at *int) {
 	var view View
 	for _, b := range f.Blocks {
 		b.Parent = f
 		for inst := range Insts(b) {
+			*at++
 			if v, ok := inst.(value.Value); ok {
 				v.Type()
 			}
@@ -76,6 +110,7 @@ func adoptBody(f *ir.Func) {
 			}
 		}
 	}
+	*at = -1
 	Number(f)
 }
 

@@ -12,16 +12,16 @@ package llopt
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"runtime/debug"
 
 	"github.com/llir/llvm/ir"
-	"github.com/pkg/errors"
 
+	"github.com/llopt/llopt/internal/bridge"
 	"github.com/llopt/llopt/pkg/check"
 	"github.com/llopt/llopt/pkg/irtext"
-	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/pass"
 	"github.com/llopt/llopt/pkg/target"
 	"github.com/llopt/llopt/pkg/verify"
@@ -62,14 +62,17 @@ func Optimize(ctx context.Context, name, source string, options Options) (result
 	if err != nil {
 		return nil, &UsageError{err}
 	}
-	m, t, err := load(name, source, &options)
+	m, t, err := load(ctx, name, source, &options)
 	if err != nil {
 		return nil, err
 	}
 	result, err = transform(ctx, m, t, pipeline, &options)
-	if fault := new(*pass.Fault); errors.As(err, fault) && (*fault).Pass == somePass {
-		// Run again, slowly, to learn which pass it was.
-		careful := Options{Settings: options.Settings, Passes: options.Passes, Custom: options.Custom, BisectLimit: options.BisectLimit, VerifyEach: true}
+	if fault, ok := errors.AsType[*pass.Fault](err); ok && fault.Pass == somePass {
+		// Run again, slowly and unwatched, to learn which pass it was.
+		careful := options
+		careful.VerifyEach = true
+		careful.Observers = nil
+		careful.Bisected = nil
 		if _, precise := Optimize(ctx, name, source, careful); precise != nil {
 			return nil, precise
 		}
@@ -78,25 +81,32 @@ func Optimize(ctx context.Context, name, source string, options Options) (result
 }
 
 // OptimizeModule transforms, in place, a module that llir parsed or that was
-// built with its API. llir's own String method can print it afterwards. After
-// an error other than a *verify.Error the module is fit only to be dropped.
+// built with its API. The module means what llir's String method prints for it,
+// and that method can print it afterwards. Pointers to the globals, functions,
+// parameters and blocks that remain stay good; those to instructions may not.
+// After an error other than a *UsageError or a *verify.Error the module is fit only to be dropped.
 func OptimizeModule(ctx context.Context, m *ir.Module, options Options) (result *Result, err error) {
 	defer contain(&err)
 	pipeline, err := options.Pipeline()
 	if err != nil {
 		return nil, &UsageError{err}
 	}
-	if err := irx.Adopt(m); err != nil {
-		return nil, err
-	}
-	if err := verify.Module(m, options.Jobs); err != nil {
+	plain, err := bridge.Import(ctx, m, options.Jobs)
+	if err != nil {
 		return nil, err
 	}
 	t, err := target.Of(m, options.Platform)
 	if err != nil {
-		return nil, err
+		return nil, verify.NewError(nil, -1, err.Error())
 	}
-	return transform(ctx, m, t, pipeline, &options)
+	result, err = transform(ctx, m, t, pipeline, &options)
+	if err != nil || !plain {
+		return result, err
+	}
+	if err := bridge.Export(m); err != nil {
+		return nil, &pass.Fault{Pass: somePass, Cause: err.Error()}
+	}
+	return result, nil
 }
 
 // Compare runs no pass, and checks that one module behaves as another does. Of
@@ -104,11 +114,11 @@ func OptimizeModule(ctx context.Context, m *ir.Module, options Options) (result 
 // holds the second module, and comes with any *check.Difference as well.
 func Compare(ctx context.Context, beforeName, before, afterName, after string, options Options) (result *Result, err error) {
 	defer contain(&err)
-	original, _, err := load(beforeName, before, &options)
+	original, _, err := load(ctx, beforeName, before, &options)
 	if err != nil {
 		return nil, err
 	}
-	m, _, err := load(afterName, after, &options)
+	m, _, err := load(ctx, afterName, after, &options)
 	if err != nil {
 		return nil, err
 	}
@@ -120,19 +130,29 @@ func Compare(ctx context.Context, beforeName, before, afterName, after string, o
 }
 
 // load reads and verifies a module.
-func load(name, source string, options *Options) (*ir.Module, *target.Target, error) {
+func load(ctx context.Context, name, source string, options *Options) (*ir.Module, *target.Target, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, nil, err
+	}
 	var file *irtext.File
 	var err error
 	if options.UseLLIRParser {
 		file, err = irtext.ReadWithLLIR(name, source)
 	} else {
-		file, err = irtext.Read(name, source, options.Jobs)
+		reader := irtext.Reader{Jobs: options.Jobs}
+		if options.OpaquePointers {
+			reader.Pointers = irtext.OpaquePointers
+		}
+		file, err = reader.Read(ctx, name, source)
+	}
+	if err == nil {
+		err = verify.ModuleContext(ctx, file.Module, options.Jobs)
+	}
+	if invalid, ok := errors.AsType[*verify.Error](err); ok {
+		err = file.ErrorAt(invalid.Global, invalid.Inst, invalid.Message)
 	}
 	if err != nil {
 		return nil, nil, err
-	}
-	if invalid := new(*verify.Error); errors.As(verify.Module(file.Module, options.Jobs), invalid) {
-		return nil, nil, file.ErrorAt((*invalid).Global, (*invalid).Inst, (*invalid).Message)
 	}
 	t, err := target.Of(file.Module, options.Platform)
 	if err != nil {

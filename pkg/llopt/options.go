@@ -30,6 +30,8 @@ type Options struct {
 	CheckProgress func(pass string, done, total int)
 	// UseLLIRParser reads text with llir's own parser, which knows the syntax of LLVM 14.
 	UseLLIRParser bool
+	// OpaquePointers reads the typed pointers of a text as opaque ones.
+	OpaquePointers bool
 
 	// Remarks and MissedRemarks select, by name, the passes whose remarks the result holds.
 	Remarks, MissedRemarks *regexp.Regexp
@@ -54,6 +56,9 @@ type Observer struct {
 func (o *Options) Pipeline() ([]*pass.Pass, error) {
 	if err := o.Platform.Validate(); err != nil {
 		return nil, err
+	}
+	if o.OpaquePointers && o.UseLLIRParser {
+		return nil, errors.New("llir's parser has no opaque pointers")
 	}
 	if o.Passes == nil {
 		return passes.Named(passes.Default(o.Platform))
@@ -85,6 +90,7 @@ func (o *Options) AddFlags(flags *flag.FlagSet) {
 	flags.BoolVar(&o.SimplifyGEP, "override-enable-simplify-gep", false, "let igc-const-prop simplify adds and getelementptrs")
 	flags.BoolVar(&o.VerifyEach, "verify-each", false, "verify the module after every pass")
 	flags.BoolVar(&o.Check, "check", o.Check, "run each changed function before and after every pass, and compare")
+	flags.BoolVar(&o.OpaquePointers, "opaque-pointers", false, "read typed pointers as opaque ones")
 	flags.Func("parser", "read with this `parser`: irtext, or llir for llir's own", func(name string) error {
 		o.UseLLIRParser = name == "llir"
 		if name != "llir" && name != "irtext" {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/constant"
+	"github.com/llir/llvm/ir/metadata"
 	"github.com/llir/llvm/ir/value"
 
 	"github.com/llopt/llopt/internal/graph"
@@ -46,6 +47,9 @@ func (v *verifier) function(f *ir.Func) {
 	for index, block := range f.Blocks {
 		previous := op.Phi
 		for inst := range irx.Insts(block) {
+			if v.ctx.Err() != nil {
+				return
+			}
 			v.view.Decode(inst)
 			code := v.view.Op
 			v.require(code != op.Phi || previous == op.Phi, "a phi must come before all other instructions of its block")
@@ -91,6 +95,7 @@ func (v *verifier) findDefinitions() {
 			v.at++
 		}
 		if block.Term == nil {
+			v.at = -1
 			v.fail("block %s has no terminator", block.Ident())
 		}
 		define(irx.LocalIdent(block.Term), index, v.at)
@@ -175,6 +180,9 @@ func (v *verifier) nonLocal(operand value.Value) {
 	if c, ok := operand.(constant.Constant); ok {
 		v.constant(c)
 		return
+	}
+	if _, ok := operand.(*metadata.Value); !ok {
+		v.require(irx.AsmOf(operand) != nil, "an operand is no kind of value that LLVM has")
 	}
 	irx.MapWrapped(operand, func(wrapped value.Value) value.Value {
 		if local := irx.LocalIdent(wrapped); local != nil {

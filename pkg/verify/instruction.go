@@ -47,6 +47,7 @@ func (v *verifier) instruction(inst irx.Inst) {
 		v.access(i.Dst, i.X.Type(), true, 1)
 		v.require(i.Op == enum.AtomicOpXChg || (irx.AtomicOpName(i.Op)[0] == 'f') == isFloats(i.Typ), "this atomic operation does not suit its operand")
 	case *ir.InstAlloca:
+		v.pointee(i.Typ, i.ElemType)
 		v.require(isSized(i.ElemType), "an alloca needs a type with a size")
 		v.require(i.NElems == nil || types.IsInt(i.NElems.Type()), "the count of an alloca is an integer")
 	default:
@@ -115,6 +116,7 @@ func (v *verifier) computation(code op.Code, result types.Type, operands []value
 	switch t := operands[0].Type(); code {
 	case op.ICmp, op.FCmp:
 		v.requireType("the second operand", operands[1].Type(), t)
+		v.require(irx.SameShape(result, t), "a comparison gives an i1 for each lane")
 		if isFloats(t) != (code == op.FCmp) || !isFloats(t) && !isInts(t) && !isPointers(t) {
 			v.fail("%s does not work on %s", code, irx.TypeString(t))
 		}
@@ -129,7 +131,7 @@ func (v *verifier) computation(code op.Code, result types.Type, operands []value
 		v.requireType("the result", result, want)
 	case op.ExtractValue, op.InsertValue:
 		member, ok := irx.MemberAt(t, indices)
-		v.require(ok, "the indices do not fit the type")
+		v.require(ok, "the aggregate has no such member")
 		if code == op.InsertValue {
 			v.requireType("the aggregate", t, result)
 			result = operands[1].Type()
@@ -194,7 +196,7 @@ func (v *verifier) control() {
 			seen[c.String()] = true
 		}
 	case op.IndirectBr:
-		v.require(types.IsPointer(operands[0].Type()), "the address must be a pointer")
+		v.require(types.IsPointer(operands[0].Type()), "an indirect branch needs a pointer")
 	case op.LandingPad, op.CatchPad, op.CleanupPad, op.CatchSwitch, op.Resume:
 		v.require(v.fn.Personality != nil, "a function that handles exceptions needs a personality")
 	}

@@ -5,6 +5,8 @@
 package verify
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"strings"
 
@@ -19,46 +21,45 @@ import (
 	"github.com/llopt/llopt/pkg/target/known"
 )
 
-// Error is a broken rule, and where it is broken.
-type Error struct {
-	// Global is the variable, alias or function at fault.
-	Global constant.Constant
-	// Inst counts the instructions of a function from 0. It is -1 for a fault outside them.
-	Inst    int
-	Message string
-}
-
-func (e *Error) Error() string {
-	if e.Inst < 0 {
-		return fmt.Sprintf("%s: %s", e.Global.Ident(), e.Message)
-	}
-	return fmt.Sprintf("%s, instruction %d: %s", e.Global.Ident(), e.Inst+1, e.Message)
-}
-
 // Module checks all of m on at most jobs goroutines, or one per processor if
 // jobs is 0. It returns the first fault as an *Error, or nil.
 func Module(m *ir.Module, jobs int) error { return Changed(m, m.Funcs, jobs) }
 
+// ModuleContext is Module, but a cancelled context ends it early with that error.
+func ModuleContext(ctx context.Context, m *ir.Module, jobs int) error {
+	fault := check(ctx, m, m.Funcs, jobs)
+	return cmp.Or(ctx.Err(), fault)
+}
+
 // Changed is Module for a module that was well formed before the bodies of the
 // given functions changed.
 func Changed(m *ir.Module, funcs []*ir.Func, jobs int) error {
+	return check(context.Background(), m, funcs, jobs)
+}
+
+func check(ctx context.Context, m *ir.Module, funcs []*ir.Func, jobs int) error {
 	globals := map[value.Value]bool{}
 	for global := range irx.Globals(m) {
 		globals[global] = true
 	}
-	if err := symbols(m, globals); err != nil {
+	if err := symbols(ctx, m, globals); err != nil {
 		return err
 	}
 	verifiers := make([]verifier, parallel.Workers(jobs, len(funcs)))
 	faults := make([]*Error, len(funcs))
-	parallel.LargestFirst(jobs, len(funcs), func(i int) int { return irx.CountInsts(funcs[i]) }, func(worker, i int) {
+	size := func(i int) int { return irx.CountInsts(funcs[i]) }
+	parallel.LargestFirst(jobs, len(funcs), size, func(worker, i int) {
+		if ctx.Err() != nil {
+			return
+		}
 		v := &verifiers[worker]
+		v.ctx = ctx
 		v.globals = globals
 		faults[i] = v.run(funcs[i], func() { v.function(funcs[i]) })
 	})
 	for _, fault := range faults {
 		if fault != nil {
-			return fault
+			return NewError(fault.Global, fault.Inst, fault.Message)
 		}
 	}
 	return nil
@@ -66,9 +67,12 @@ func Changed(m *ir.Module, funcs []*ir.Func, jobs int) error {
 
 // verifier checks one global at a time, and stops at its first fault.
 type verifier struct {
+	ctx     context.Context
 	globals map[value.Value]bool
-	at      int // the current instruction
-	view    irx.View
+	// reachedFrom gives, for each alias, the first whose chain led through it.
+	reachedFrom map[*ir.Alias]*ir.Alias
+	at          int // the current instruction
+	view        irx.View
 	flow
 }
 
@@ -104,16 +108,20 @@ func (v *verifier) requireType(what string, have, want types.Type) {
 	}
 }
 
-func symbols(m *ir.Module, globals map[value.Value]bool) error {
-	v := &verifier{globals: globals}
+func symbols(ctx context.Context, m *ir.Module, globals map[value.Value]bool) error {
+	v := &verifier{globals: globals, reachedFrom: map[*ir.Alias]*ir.Alias{}}
 	names := make(map[string]bool, len(globals))
 	for global := range irx.Globals(m) {
-		if fault := v.run(global, func() {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		fault := v.run(global, func() {
 			name := irx.GlobalIdent(global).GlobalName
 			v.require(name == "" || !names[name], "two globals have this name")
 			names[name] = true
 			v.symbol(global)
-		}); fault != nil {
+		})
+		if fault != nil {
 			return fault
 		}
 	}
@@ -131,9 +139,11 @@ func (v *verifier) symbol(global constant.Constant) {
 		if g.Init != nil {
 			v.requireType("the initializer", g.Init.Type(), g.ContentType)
 		}
+		v.pointee(g.Typ, g.ContentType)
 		v.linkage(g.Linkage, g.Init != nil)
 	case *ir.Func:
 		v.linkage(g.Linkage, len(g.Blocks) > 0)
+		v.pointee(g.Typ, g.Sig)
 		v.signature(g)
 	case *ir.Alias:
 		v.aliasee(g)
@@ -148,10 +158,14 @@ func (v *verifier) linkage(linkage enum.Linkage, defined bool) {
 	}
 }
 
-func (v *verifier) aliasee(alias *ir.Alias) {
-	for seen := map[*ir.Alias]bool{}; alias != nil; {
-		v.require(!seen[alias], "this alias leads back to itself")
-		seen[alias] = true
+// aliasee follows a chain of aliases, as far as no earlier one has.
+func (v *verifier) aliasee(start *ir.Alias) {
+	for alias := start; alias != nil; {
+		if first := v.reachedFrom[alias]; first != nil {
+			v.require(first != start, "this alias leads back to itself")
+			return
+		}
+		v.reachedFrom[alias] = start
 		aliasee := alias.Aliasee
 		alias = nil
 		irx.Contains(aliasee, func(c constant.Constant) (found bool) {

@@ -2,24 +2,33 @@ package verify_test
 
 import (
 	"errors"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/llir/llvm/ir"
 
 	"github.com/llopt/llopt/pkg/irtext"
 	"github.com/llopt/llopt/pkg/verify"
 )
 
-// in puts lines, separated by bars, into a function.
-func in(lines string) string {
-	return "define i32 @f(i32 %x, i1 %c, ptr %p) {\nentry:\n" + strings.ReplaceAll(lines, "|", "\n") + "\n}\n"
-}
-
-// complaint returns the verifier's message, as "line: message".
-func complaint(t *testing.T, source string) (line int, message string) {
+// complaint reads a source, edits it unless edit is nil, and returns what the verifier says, with its line.
+func complaint(t *testing.T, source string, edit func(*ir.Module)) (line int, message string) {
 	t.Helper()
-	file, err := irtext.Read("input", source, 0)
+	file, err := irtext.Reader{}.Read(t.Context(), "input", source)
 	if err != nil {
-		t.Fatal(err)
+		t.Error(err)
+		return 0, ""
+	}
+	if edit != nil {
+		edit(file.Module)
 	}
 	invalid, ok := errors.AsType[*verify.Error](verify.Module(file.Module, 0))
 	if !ok {
@@ -28,49 +37,108 @@ func complaint(t *testing.T, source string) (line int, message string) {
 	return file.ErrorAt(invalid.Global, invalid.Inst, invalid.Message).Line, invalid.Message
 }
 
-func TestBrokenRules(t *testing.T) {
-	const diamond = "br i1 %c, label %a, label %b|a:|%y = add i32 %x, 1|br label %b|b:|"
-	for _, c := range []struct {
-		source string
-		line   int
-		want   string
-	}{
-		{in("%a = add i32 %b, 1|%b = add i32 %x, 1|ret i32 %a"), 3, "%b is used before it is defined"},
-		{in("%a = add i32 %a, 1|ret i32 %a"), 3, "%a is used before it is defined"},
-		{in(diamond + "ret i32 %y"), 8, "%y is not defined on every path"},
-		{in(diamond + "%v = phi i32 [ %y, %entry ], [ 0, %a ]|ret i32 %v"), 8, "%y is not defined on every path"},
-		{in(diamond + "%v = phi i32 [ %y, %a ]|ret i32 %v"), 8, "this phi has 1 entries, but 2 edges"},
-		{in(diamond + "%v = phi i32 [ %y, %a ], [ 0, %b ]|ret i32 %v"), 8, "do not match the edges"},
-		{in(diamond + "%z = add i32 %x, 2|%v = phi i32 [ %y, %a ], [ 0, %entry ]|ret i32 %v"), 9, "a phi must come before"},
-		{in("br i1 %c, label %b, label %b|b:|%v = phi i32 [ 0, %entry ], [ 1, %entry ]|ret i32 %v"), 5, "two different values"},
-		{in("br label %entry"), 3, "the entry block"},
-		{in("ret i1 %c"), 3, "the returned value has type i1, not i32"},
-		{in("switch i32 %x, label %b [ i32 1, label %b i32 1, label %b ]|b:|ret i32 0"), 3, "distinct"},
-		{in("%v = load atomic i32, ptr %p release, align 4|ret i32 %v"), 3, "a load cannot release"},
-		{in("%v = load i32, ptr %p, !range !{i64 0, i64 1}|ret i32 %v"), 3, "!range"},
-		{in("%v = select nnan i1 %c, i32 0, i32 1|ret i32 %v"), 3, "fast-math flags"},
-		{in("%v = call i32 @f(i32 nonnull %x, i1 %c, ptr %p)|ret i32 %v"), 3, "nonnull does not suit the type i32"},
-		{in("%v = call i32 @llvm.ctlz.i32(i32 %x, i1 %c)|ret i32 %v") + "declare i32 @llvm.ctlz.i32(i32, i1 immarg)", 3, "immarg"},
-		{in("%v = invoke i32 %p() to label %a unwind label %a|a:|ret i32 0"), 3, "exception pad"},
-		{"\ndeclare float @llvm.fabs.f32(double)", 2, "llvm.fabs cannot have the type"},
-		{"declare i8 @llvm.dbg.value(metadata, metadata, metadata)", 1, "a debug intrinsic"},
-		{"declare internal void @g()", 1, "a declaration cannot be internal"},
-		{"@a = alias i8, ptr @b\n@b = alias i8, ptr @a", 1, "leads back to itself"},
-	} {
-		if line, message := complaint(t, c.source); line != c.line || !strings.Contains(message, c.want) {
+func TestRefusals(t *testing.T) {
+	var messages []string
+	for _, c := range refusedTexts {
+		line, message := complaint(t, c.source, nil)
+		if line != c.line || !strings.Contains(message, c.want) {
 			t.Errorf("%s\ngives line %d: %s\nwant line %d: %s", c.source, line, message, c.line, c.want)
 		}
+		messages = append(messages, message)
 	}
+	for _, c := range refusedEdits {
+		if _, message := complaint(t, c.source, nil); message != "" {
+			t.Errorf("%s\ngives %q before any edit", c.source, message)
+		}
+		_, message := complaint(t, c.source, c.edit)
+		if !strings.Contains(message, c.want) {
+			t.Errorf("%s\nonce edited, gives %q, want %q", c.source, message, c.want)
+		}
+		messages = append(messages, message)
+	}
+	for place, pattern := range refusalsInSource(t) {
+		if !slices.ContainsFunc(messages, pattern.MatchString) {
+			t.Errorf("%s: no case is refused with %s", place, pattern)
+		}
+	}
+}
+
+// refusalsInSource returns a pattern for each message that the verifier's source spells out.
+func refusalsInSource(t *testing.T) map[string]*regexp.Regexp {
+	t.Helper()
+	paths, err := filepath.Glob("*.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	patterns := map[string]*regexp.Regexp{}
+	files := token.NewFileSet()
+	for _, path := range paths {
+		file, err := parser.ParseFile(files, path, nil, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for node := range ast.Preorder(file) {
+			if format := refusalFormat(node); format != "" {
+				pattern := strings.NewReplacer("%s", ".*", "%d", ".*").Replace(regexp.QuoteMeta(format))
+				patterns[files.Position(node.Pos()).String()] = regexp.MustCompile("^" + pattern + "$")
+			}
+		}
+	}
+	if len(patterns) < len(refusedTexts) {
+		t.Fatalf("only %d refusals were found", len(patterns))
+	}
+	return patterns
+}
+
+// refusalFormat returns the format of the message, if the node is a call of fail, require or requireType.
+func refusalFormat(node ast.Node) string {
+	call, ok := node.(*ast.CallExpr)
+	if !ok {
+		return ""
+	}
+	method, ok := call.Fun.(*ast.SelectorExpr)
+	if !ok || !slices.Contains([]string{"fail", "require", "requireType"}, method.Sel.Name) {
+		return ""
+	}
+	for _, arg := range call.Args {
+		literal, ok := arg.(*ast.BasicLit)
+		if !ok {
+			continue
+		}
+		format, _ := strconv.Unquote(literal.Value)
+		if method.Sel.Name == "requireType" {
+			format += " has type %s"
+		}
+		return format
+	}
+	return ""
 }
 
 func TestOddButValid(t *testing.T) {
 	for _, source := range []string{
 		in("ret i32 0|dead:|%a = add i32 %a, 1|br label %dead"),
 		in("br i1 %c, label %b, label %b|b:|%v = phi i32 [ 1, %entry ], [ 1, %entry ]|ret i32 %v"),
-		"declare i32 @llvm.genx.GenISA.WaveShuffleIndex.odd.suffix(i32, i32)\ndeclare float @llvm.genx.GenISA.bfrev(i8, i8)",
+		"declare i32 @llvm.genx.GenISA.WaveShuffleIndex.odd.suffix(i32, i32)",
+		"declare float @llvm.genx.GenISA.bfrev(i8, i8)",
+		"@g = global i8 0\n@a = alias i8, ptr @g\n@b = alias i8, ptr @a\n@c = alias i8, ptr @a",
 	} {
-		if _, message := complaint(t, source); message != "" {
+		if _, message := complaint(t, source, nil); message != "" {
 			t.Errorf("%s\ngives %s", source, message)
 		}
+	}
+}
+
+func BenchmarkChainOfAliases(b *testing.B) {
+	var source strings.Builder
+	source.WriteString("@a0 = global i8 0\n")
+	for n := range 10_000 {
+		fmt.Fprintf(&source, "@a%d = alias i8, ptr @a%d\n", n+1, n)
+	}
+	m, err := irtext.Parse("input", source.String())
+	for err == nil && b.Loop() {
+		err = verify.Module(m, 1)
+	}
+	if err != nil {
+		b.Fatal(err)
 	}
 }
