@@ -38,7 +38,7 @@ func namesRegisters(address value.Value) bool {
 		address = expr.Operands[0]
 	}
 	global, ok := address.(*ir.Global)
-	return ok && irx.HasAttr(global.FuncAttrs, known.InRegisters)
+	return ok && irx.HasStringAttr(global.FuncAttrs, known.InRegisters)
 }
 
 // window gives the lane of a vector at each position of a region, or a negative number if there is none.

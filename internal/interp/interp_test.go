@@ -15,7 +15,7 @@ func (allOnes) WorkItem(uint64) uint64                     { return 0 }
 // outcome runs lines, separated by bars, that leave an i32 in %r. It describes the end in the last lane.
 func outcome(t *testing.T, preamble, lines string) string {
 	t.Helper()
-	program := snapshot(t, preamble+"\ndefine i32 @f() {\n"+strings.ReplaceAll(lines, "|", "\n")+"\nret i32 %r\n}")
+	program := snapshot(t, "target triple = \"spir64\"\n"+preamble+"\ndefine i32 @f() {\n"+strings.ReplaceAll(lines, "|", "\n")+"\nret i32 %r\n}")
 	f := program.Func("@f")
 	w := NewWorld(program, f, f, Scenario{Inputs: allOnes{}, Fresh: true})
 	traces := w.Reference(program, f, 10_000, program)
@@ -65,7 +65,7 @@ func TestSemantics(t *testing.T) {
 		{"", slot + "call void @llvm.lifetime.end(ptr %p)|%r = load i32, ptr %p", "it touches %p outside its lifetime"},
 		{"", slot + "store i32 1, ptr %p|call void @llvm.lifetime.start(ptr %p)|%r = load i32, ptr %p", "it writes to %p before its lifetime"},
 		{"", slot + "call void @llvm.lifetime.start(ptr %p)|store i32 1, ptr %p|%r = load i32, ptr %p", "1"},
-		{"", slot + "store i64 -1, ptr %p|%a = ptrtoint ptr %p to i64|%b = add i64 %a, 4|%q = inttoptr i64 %b to ptr|%r = load i32, ptr %q", "-1"},
+		{"", slot + "store i64 -1, ptr %p, align 4|%a = ptrtoint ptr %p to i64|%b = add i64 %a, 4|%q = inttoptr i64 %b to ptr|%r = load i32, ptr %q", "-1"},
 		{"", slot + "store i32 5, ptr %p|%old = atomicrmw add ptr %p, i32 2 seq_cst|%r = load i32, ptr %p", "7"},
 		{"", "%p = getelementptr inbounds i8, ptr null, i32 4|%r = ptrtoint ptr %p to i32", "poison"},
 		{"", "%r = load i32, ptr null", "it goes through a null pointer"},

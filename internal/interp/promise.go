@@ -25,6 +25,9 @@ type promises struct {
 
 func addAttrs[A fmt.Stringer](p *promises, attrs []A, t *target.Target) {
 	for a := range irx.Attrs(attrs) {
+		if a.Quoted {
+			continue
+		}
 		switch a.Name {
 		case "noundef":
 			p.noUndef = true

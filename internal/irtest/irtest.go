@@ -2,6 +2,7 @@
 package irtest
 
 import (
+	"cmp"
 	"testing"
 
 	"github.com/llopt/llopt/pkg/edit"
@@ -9,13 +10,15 @@ import (
 	"github.com/llopt/llopt/pkg/target"
 )
 
-// Func returns the last function that source defines. The test fails unless source can be read.
+// Func returns the last function that source defines, for spir64 unless it has a triple.
+// The test fails unless source can be read.
 func Func(t testing.TB, source string) *edit.Func {
 	t.Helper()
 	m, err := irtext.Parse("test.ll", source)
 	if err != nil {
 		t.Fatal(err)
 	}
+	m.TargetTriple = cmp.Or(m.TargetTriple, "spir64")
 	machine, err := target.Of(m, "")
 	if err != nil {
 		t.Fatal(err)

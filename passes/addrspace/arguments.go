@@ -38,7 +38,7 @@ func lowerArguments(c *pass.Context, m *edit.Module) {
 					passed |= s.evident(call.Operand(n))
 				}
 			}
-			space, ok := s.named(passed)
+			space, ok := s.spaceOfParam(node.Func, passed)
 			if ok && (node.Edits() != edits || mayRetype(c, narrowParameter, node)) && c.BeginIn(narrowParameter, node.Func) {
 				s.narrowParam(node.Func, p, space)
 			}

@@ -7,6 +7,7 @@ import (
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
+	"github.com/llopt/llopt/pkg/target"
 )
 
 // explain says for each generic access in f why it is.
@@ -25,6 +26,16 @@ func explain(c *pass.Context, f *edit.Func) {
 				c.Missed(narrowAccess, i, "%s stays generic: %s", pass.Describe(i), s.reason(f, pointer, culprits))
 			}
 		}
+	}
+}
+
+// explainUnknownTarget tells of the first cast in f, if it is for want of a target that none is followed.
+func explainUnknownTarget(c *pass.Context, f *edit.Func) {
+	if c.Target.Family != target.UnknownFamily || !c.WantsMissed() {
+		return
+	}
+	if casts := f.Find(op.AddrSpaceCast); len(casts) > 0 {
+		c.Missed(narrowPointers, casts[0], "no space counts as generic, since %s", target.NoFamily)
 	}
 }
 
@@ -57,7 +68,7 @@ func (s *inference) culprits(f *edit.Func) map[edit.Value]edit.Value {
 }
 
 func (s *inference) reason(f *edit.Func, pointer edit.Value, culprits map[edit.Value]edit.Value) string {
-	o := s.originOf(pointer) &^ astray
+	o := s.originOf(pointer) &^ outOfBounds
 	if s.isNamed(o) {
 		return fmt.Sprintf("%s memory has no access of this kind", o&^null)
 	}

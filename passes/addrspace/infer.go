@@ -36,7 +36,7 @@ func seed(f *edit.Func, ofParam func(*edit.Param) origin, deferred func(call *ed
 		switch {
 		case !s.isGeneric(i.Type()):
 		case s.derives(i):
-			if s.short != 0 && i.Op() == op.GEP && !i.Flags().Has(op.InBounds) {
+			if s.bounded != 0 && i.Op() == op.GEP && !i.Flags().Has(op.InBounds) {
 				unbounded = append(unbounded, i)
 			}
 			for _, operand := range i.Operands() {
@@ -48,7 +48,7 @@ func seed(f *edit.Func, ofParam func(*edit.Param) origin, deferred func(call *ed
 			s.raise(i, s.evident(i))
 		}
 	}
-	s.markAstray(f, unbounded)
+	s.markOutOfBounds(f, unbounded)
 	return s
 }
 

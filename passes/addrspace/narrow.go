@@ -65,7 +65,7 @@ func narrow(f *edit.Func, begin func(*pass.Rule, *edit.Inst) bool) {
 	}
 	for _, cast := range slices.Backward(casts) {
 		if cast.NumUses() == 0 && begin(unusedCast, cast) {
-			eraseCast(cast)
+			n.eraseCast(cast)
 		}
 	}
 }
@@ -96,6 +96,7 @@ func (n *narrower) retype(pointers []*edit.Inst) {
 			n.f.Module.Target.IndexBits(space) != n.f.Module.Target.IndexBits(generic) {
 			i.SetFlags(0) // they were promises about wider arithmetic
 		}
+		n.redescribe(i, i, space)
 		i.SetType(irx.WithSpace(i.Type(), space))
 	}
 	for _, i := range pointers {
@@ -128,15 +129,15 @@ func (n *narrower) move(use *edit.Use, space types.AddrSpace) {
 	}
 	if user := use.User(); user.IsPhi() && !irx.IsConstant(v) && edit.As(v, op.AddrSpaceCast) == nil {
 		// Only null or undef reach v. It needs a new cast, on which edges from one block must agree.
-		user.ReplaceOperand(v, inSpace(edit.AfterDef(n.f, v), v, space))
+		user.ReplaceOperand(v, n.inSpace(afterDef(n.f, v), v, space))
 		return
 	}
-	use.Set(inSpace(edit.Before(use.User()), v, space))
+	use.Set(n.inSpace(edit.Before(use.User()), v, space))
 }
 
 // inSpace returns a generic pointer as one of the space that it is known to lie
 // in. It undoes a cast from there, and otherwise builds a cast with b.
-func inSpace(b *edit.Builder, v edit.Value, space types.AddrSpace) edit.Value {
+func (s spaces) inSpace(b *edit.Builder, v edit.Value, space types.AddrSpace) edit.Value {
 	t := irx.WithSpace(v.Type(), space)
 	if c, ok := v.(constant.Constant); ok {
 		return constantInSpace(c, t)
@@ -148,7 +149,9 @@ func inSpace(b *edit.Builder, v edit.Value, space types.AddrSpace) edit.Value {
 	if !irx.Equal(cast.Operand(0).Type(), t) { // a typed pointer may change its element as well
 		cast.SetOperand(0, edit.Before(cast).BitCast(cast.Operand(0), t))
 	}
-	describeSource(cast)
+	if s.KeepsBits(space) {
+		s.redescribe(cast, cast.Operand(0), space)
+	}
 	return cast.Operand(0)
 }
 
@@ -178,14 +181,38 @@ func (s spaces) toGeneric(b *edit.Builder, pointer edit.Value) edit.Value {
 	return b.Cast(op.AddrSpaceCast, pointer, irx.WithSpace(pointer.Type(), s.generic()))
 }
 
-// describeSource makes the debug records of a cast describe its operand.
-func describeSource(cast *edit.Inst) {
-	for _, record := range cast.DebugUsers() {
-		record.ReplaceOperand(cast, cast.Operand(0))
+// afterDef is edit.AfterDef that keeps allocas first, as SPIR-V wants them.
+func afterDef(f *edit.Func, v edit.Value) *edit.Builder {
+	next := f.Entry().First()
+	if def, ok := v.(*edit.Inst); ok {
+		if def.Op() != op.Alloca {
+			return edit.AfterDef(f, v)
+		}
+		next = def
+	}
+	if next.Op() != op.Alloca {
+		return edit.AfterDef(f, v)
+	}
+	for next.Next().Op() == op.Alloca {
+		next = next.Next()
+	}
+	return edit.After(next)
+}
+
+// redescribe tells the debug records of a generic pointer that it lives on as v, in a space.
+// The value of a variable is lost if that space has other bits for it. Its address is not.
+func (s spaces) redescribe(generic *edit.Inst, v edit.Value, space types.AddrSpace) {
+	for _, record := range generic.DebugUsers() {
+		if record.IsDeclare() || s.KeepsBits(space) {
+			record.ReplaceOperand(generic, v)
+		} else {
+			record.ReplaceOperand(generic, irx.Undef(generic.Type()))
+		}
 	}
 }
 
-func eraseCast(cast *edit.Inst) {
-	describeSource(cast)
+func (s spaces) eraseCast(cast *edit.Inst) {
+	space, _ := irx.Space(cast.Operand(0).Type())
+	s.redescribe(cast, cast.Operand(0), space)
 	cast.Erase()
 }

@@ -15,15 +15,15 @@ import (
 )
 
 // origin is the set of things that a generic pointer may be: a bit for each
-// target.Memory, two for constants, and astray. The empty set means "nothing so far".
+// target.Memory, two for constants, and outOfBounds. The empty set means "nothing so far".
 type origin uint8
 
 const (
-	// astray says that arithmetic may have taken it out of the range of its memory.
-	astray    = origin(1) << target.Unknown
-	anywhere  = origin(1) << target.Generic
-	null      = anywhere << 1
-	undefined = null << 1
+	// outOfBounds says that arithmetic may have taken it out of the range of its memory.
+	outOfBounds = origin(1) << target.Unknown
+	anywhere    = origin(1) << target.Generic
+	null        = anywhere << 1
+	undefined   = null << 1
 )
 
 func in(memory target.Memory) origin { return 1 << memory }
@@ -44,15 +44,15 @@ func (o origin) String() string {
 // spaces answers questions about the pointers of one target.
 type spaces struct {
 	target.Family
-	// short has the memories whose addresses have fewer bits than generic ones.
-	short origin
+	// bounded has the memories in which arithmetic must stay within its object to mean the same.
+	bounded origin
 }
 
 func spacesOn(t *target.Target) spaces {
 	s := spaces{Family: t.Family}
 	for memory := target.Private; memory < target.Generic; memory++ {
-		if space, _ := s.Space(memory); t.IndexBits(space) < t.IndexBits(s.generic()) {
-			s.short |= in(memory)
+		if space, _ := s.Space(memory); !t.KeepsOffsets(space) {
+			s.bounded |= in(memory)
 		}
 	}
 	return s
@@ -73,8 +73,8 @@ func (s spaces) isGeneric(t types.Type) bool {
 
 // named returns the one address space that can hold all pointers of an origin.
 func (s spaces) named(o origin) (types.AddrSpace, bool) {
-	memories := o &^ (null | undefined | astray)
-	if memories == anywhere || bits.OnesCount8(uint8(memories)) != 1 || o&astray != 0 && memories&s.short != 0 {
+	memories := o &^ (null | undefined | outOfBounds)
+	if memories == anywhere || bits.OnesCount8(uint8(memories)) != 1 || o&outOfBounds != 0 && memories&s.bounded != 0 {
 		return 0, false
 	}
 	space, _ := s.Space(target.Memory(bits.TrailingZeros8(uint8(memories))))
@@ -109,8 +109,8 @@ func (s spaces) evident(v edit.Value) origin {
 		return in(s.MemoryOf(source.Type()))
 	case irx.IsZero(source): // an offset from null is a mere number
 		return anywhere
-	case s.short != 0 && isUnboundedConstant(v):
-		return s.evident(source) | astray
+	case s.bounded != 0 && isUnboundedConstant(v):
+		return s.evident(source) | outOfBounds
 	default:
 		return s.evident(source)
 	}

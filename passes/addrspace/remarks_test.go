@@ -13,6 +13,7 @@ import (
 func optimize(t *testing.T, source string) (text string, missed []string) {
 	t.Helper()
 	options := llopt.Options{Passes: []string{"specialize-address-spaces", "igc-gas-resolve"}, MissedRemarks: regexp.MustCompile("")}
+	options.Target.Triple = "spir64"
 	result, err := llopt.Optimize(t.Context(), "input", source, options)
 	if err != nil {
 		t.Fatal(err)

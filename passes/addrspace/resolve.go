@@ -3,7 +3,6 @@ package addrspace
 import (
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/pass"
-	"github.com/llopt/llopt/pkg/target"
 )
 
 var resolvePass = &pass.Pass{
@@ -20,12 +19,13 @@ var (
 		Name:     "narrow-pointers",
 		Identity: "gep (generic p), i => generic (gep p, i), and so for bitcast, select and phi",
 		When: "All that flows into it comes from one space, or is undef, or is a null that this space shares with the generic one. " +
-			"Where that space has shorter addresses, a gep without inbounds may only lead to accesses.",
+			"A gep without inbounds may only lead to accesses, unless the target adds offsets alike in both spaces.",
 	}
 	narrowAccess = &pass.Rule{
 		Name:     "narrow-access",
 		Identity: "load (generic p) => load p, and so for store, atomicrmw and cmpxchg",
-		When:     "The space has such an access: constant memory has no stores, and neither it nor private memory has atomics.",
+		When: "The back end has such an access in that space: constant memory has no stores, and neither it nor private memory has " +
+			"atomics. A volatile access moves only on NVIDIA, or with -platform.",
 	}
 	narrowCompare = &pass.Rule{
 		Name:     "narrow-compare",
@@ -35,7 +35,8 @@ var (
 	narrowCall = &pass.Rule{
 		Name:     "narrow-call",
 		Identity: "memcpy(generic p, q, n) => memcpy(p, q, n)",
-		When:     "The callee is memcpy, memmove, memset, a lifetime marker or one of IGC's __builtin_IB_memcpy functions.",
+		When: "The callee is memcpy, memmove, memset, a lifetime marker or one of IGC's __builtin_IB_memcpy functions. " +
+			"On NVIDIA both pointers of a memmove stay in one space.",
 	}
 	roundTrip = &pass.Rule{
 		Name:     "round-trip",
@@ -53,7 +54,8 @@ var (
 )
 
 func resolveFunc(c *pass.Context, f *edit.Func) {
-	if c.Target.Family == target.CPU {
+	if !c.Target.Family.HasGeneric() {
+		explainUnknownTarget(c, f)
 		return
 	}
 	markHostPointers(c, f)

@@ -56,10 +56,19 @@ func fixedInPlace(node *callgraph.Node, wholeProgram bool) string {
 	return fixedType(node, wholeProgram)
 }
 
+// spaceOfParam returns the space that a parameter of f can move to, if its arguments have some origin.
+func (s spaces) spaceOfParam(f *edit.Func, passed origin) (types.AddrSpace, bool) {
+	space, ok := s.named(passed)
+	return space, ok && f.Module.Target.CanMakeGeneric(f.IR, space)
+}
+
 // narrowParam moves a parameter to a space. The body gets it back as a generic pointer.
 func (s spaces) narrowParam(f *edit.Func, p *edit.Param, space types.AddrSpace) {
 	f.SetParamType(p, irx.WithSpace(p.Type(), space), s.spaceBound(space)...)
-	p.ReplaceUses(s.toGeneric(edit.AtStart(f.Entry()), p))
+	p.ReplaceUses(s.toGeneric(afterDef(f, p), p))
+	if denied := f.Module.Target.DeniedByCast(space); denied != nil {
+		f.IR.FuncAttrs = irx.WithoutFuncAttrs(f.IR.FuncAttrs, denied...)
+	}
 }
 
 // narrowResult moves the result of f to the space that all its returns lie in.
@@ -69,7 +78,7 @@ func (s spaces) narrowResult(f *edit.Func, space types.AddrSpace) {
 		f.SetParamType(p, p.Type(), "returned")
 	}
 	for _, ret := range f.Find(op.Ret) {
-		moveOperand(ret.Use(0), space)
+		s.moveOperand(ret.Use(0), space)
 	}
 }
 
@@ -77,7 +86,7 @@ func (s spaces) narrowResult(f *edit.Func, space types.AddrSpace) {
 func (s spaces) redirect(call *edit.Inst, callee *edit.Func) {
 	for n, p := range callee.Params {
 		if space, _ := irx.Space(p.Type()); !irx.Equal(call.Operand(n).Type(), p.Type()) {
-			moveOperand(call.Use(n), space)
+			s.moveOperand(call.Use(n), space)
 			call.DropArgAttrs(n, s.spaceBound(space)...)
 		}
 	}
@@ -97,10 +106,10 @@ func (s spaces) redirect(call *edit.Inst, callee *edit.Func) {
 }
 
 // moveOperand is inSpace for an operand of a call or return. It erases the cast that this leaves unused.
-func moveOperand(use *edit.Use, space types.AddrSpace) {
+func (s spaces) moveOperand(use *edit.Use, space types.AddrSpace) {
 	generic := use.Value()
-	use.Set(inSpace(edit.Before(use.User()), generic, space))
+	use.Set(s.inSpace(edit.Before(use.User()), generic, space))
 	if cast := edit.As(generic, op.AddrSpaceCast); cast != nil && cast.NumUses() == 0 {
-		eraseCast(cast)
+		s.eraseCast(cast)
 	}
 }

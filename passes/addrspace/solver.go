@@ -207,11 +207,11 @@ func (s *solver) bind(at *site) {
 	params := []byte(f.original.params)
 	for n, gains := range f.gains {
 		passed := at.caller.inference.originOf(at.call.Operand(n))
-		if gains && passed&^astray == 0 {
+		if gains && passed&^outOfBounds == 0 {
 			return
 		}
-		if gains && s.isNamed(passed) {
-			params[n] = byte(passed &^ (null | undefined | astray))
+		if _, moves := s.spaceOfParam(f.Func, passed); gains && moves {
+			params[n] = byte(passed &^ (null | undefined | outOfBounds))
 		}
 	}
 	callee, why := s.versionOf(f, string(params))

@@ -108,6 +108,9 @@ func (s spaces) retype(v *version) {
 // nameOf lists the spaces of the generic parameters, or else that of the result.
 func (s spaces) nameOf(v *version) string {
 	words := []string{v.Name()}
+	if words[0] == "llvm" { // "llvm." starts the names of intrinsics only
+		words[0] = "_llvm"
+	}
 	for n, p := range v.Params {
 		if s.isGeneric(p.Type()) {
 			words = append(words, s.word(origin(v.params[n])))

@@ -52,7 +52,7 @@ func (h hazards) areHarmless() bool {
 }
 
 func resolveStatically(c *pass.Context, m *edit.Module) {
-	if c.Target.Family == target.CPU {
+	if !c.Target.Family.HasGeneric() {
 		return
 	}
 	s := spacesOn(c.Target)
@@ -149,7 +149,8 @@ func (s spaces) assumeGlobal(c *pass.Context, f *edit.Func) {
 			if i.KnownAndFitting().IsSpaceQuery() && answer != global && s.KeepsNull(answer) && c.Begin(neverOnChip, i) {
 				i.Replace(irx.Zero(i.Type()))
 			}
-		} else if p := i.Address(); s.isGeneric(p.Type()) && edit.As(p, op.AddrSpaceCast) == nil && c.Begin(assumeGlobal, i) {
+		} else if p := i.Address(); s.isGeneric(p.Type()) && edit.As(p, op.AddrSpaceCast) == nil &&
+			s.Takes(global, demandsOf(i.AddressUse())) && c.Begin(assumeGlobal, i) {
 			i.AddressUse().Set(edit.Before(i).Cast(op.AddrSpaceCast, p, irx.WithSpace(p.Type(), global)))
 		}
 	}

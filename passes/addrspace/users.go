@@ -37,7 +37,7 @@ func (s *inference) ruleFor(i *edit.Inst) *pass.Rule {
 
 func (s *inference) ruleForCall(call *edit.Inst) *pass.Rule {
 	for _, operand := range call.Operands() {
-		if !s.isNamed(s.originOf(operand) &^ astray) {
+		if !s.isNamed(s.originOf(operand) &^ outOfBounds) {
 			continue
 		}
 		if row := call.KnownAndFitting(); row.IsSpaceQuery() {
@@ -64,28 +64,43 @@ func (s *inference) spaceFor(use *edit.Use) (types.AddrSpace, bool) {
 	}
 	o := s.originOf(use.Value())
 	if isAccessed(use) {
-		o &^= astray
+		o &^= outOfBounds
 	}
 	space, ok := s.named(o)
 	if !ok {
 		return 0, false
 	}
-	switch memory := s.Memory(space); user.Op() {
+	switch user.Op() {
 	case op.AddrSpaceCast:
-		return space, s.MemoryOf(user.Type()) == memory
+		return space, s.MemoryOf(user.Type()) == s.Memory(space)
 	case op.Call:
-		return space, s.callTakes(use, memory)
+		return space, s.callTakes(use, space)
 	case op.Load, op.Store, op.AtomicRMW, op.CmpXchg:
-		if user.IsAtomic() {
-			return space, use == user.AddressUse() && (memory == target.Global || memory == target.Local)
-		}
-		return space, use == user.AddressUse() && (memory != target.Constant || user.Op() == op.Load)
+		return space, use == user.AddressUse() && s.Takes(space, demandsOf(use))
 	}
 	return 0, false
 }
 
-func (s spaces) callTakes(use *edit.Use, memory target.Memory) bool {
-	call := use.User()
+// demandsOf returns what an access needs of the space of one of its pointers.
+func demandsOf(use *edit.Use) (demands target.Access) {
+	user := use.User()
+	if user.IsVolatile() {
+		demands |= target.Volatile
+	}
+	if user.IsAtomic() {
+		demands |= target.Atomic
+		if user.Op() != op.AtomicRMW && types.IsVector(user.ElemType()) {
+			demands |= target.AtomicVector
+		}
+	}
+	if user.Op() == op.Load || user.Known().IsTransfer() && use.Index() == 1 {
+		return demands | target.Read
+	}
+	return demands | target.Write
+}
+
+func (s *inference) callTakes(use *edit.Use, space types.AddrSpace) bool {
+	call, memory := use.User(), s.Memory(space)
 	switch row := call.Known(); {
 	case use.Index() >= call.NumArgs():
 		return false
@@ -94,8 +109,11 @@ func (s spaces) callTakes(use *edit.Use, memory target.Memory) bool {
 		return memory != target.Constant && (s.Memory(answer) == memory || s.KeepsNull(answer))
 	case row.IsIBCopy():
 		return s.MemoryOf(call.Operand(1-use.Index()).Type()) == target.Private
+	case row == known.MemMove && !s.Takes(space, target.MoveAcross):
+		other, ok := s.named(s.originOf(call.Operand(1-use.Index())) &^ outOfBounds)
+		return ok && other == space && s.Takes(space, demandsOf(use)|target.Write)
 	}
-	return memory != target.Constant || use.Index() == 1
+	return s.Takes(space, demandsOf(use))
 }
 
 // rewriteOf returns the edit that carries out a rule once the pointers are retyped.

@@ -52,7 +52,7 @@ func promoteVariables(c *pass.Context, f *edit.Func) {
 }
 
 func asVariable(alloca *edit.Inst) *variable {
-	if alloca.Op() != op.Alloca {
+	if alloca.Op() != op.Alloca || irx.IsTokenLike(alloca.ElemType()) {
 		return nil
 	}
 	if alloca.NumOperands() > 0 && !irx.Same(alloca.Operand(0), irx.Int(alloca.Operand(0).Type(), 1)) {

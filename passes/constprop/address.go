@@ -101,7 +101,8 @@ var compareAddresses = &pass.Rule{
 		a, isGlobal := baseX.(*ir.Global)
 		b, _ := baseY.(*ir.Global)
 		holds := func(global *ir.Global, offset int64) bool {
-			return global != nil && isFinal(global) && 0 <= offset && offset < c.Target.AllocSize(global.ContentType)
+			return global != nil && isFinal(i.Func().Module.IR, global) &&
+				0 <= offset && offset < c.Target.AllocSize(global.ContentType)
 		}
 		switch {
 		case !isGlobal:

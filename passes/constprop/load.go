@@ -26,7 +26,8 @@ var loadGlobal = &pass.Rule{
 			base, before = address.Fixed(load.Func(), cast)
 			offset += before
 		}
-		if global, ok := base.(*ir.Global); ok && global.Immutable && isFinal(global) && !global.ExternallyInitialized {
+		global, ok := base.(*ir.Global)
+		if ok && global.Immutable && isFinal(load.Func().Module.IR, global) && !global.ExternallyInitialized {
 			return load.Func().Folder().Load(load.Type(), global.Init, offset)
 		}
 		return nil
@@ -45,12 +46,8 @@ func startsAtGlobal(pointer edit.Value) bool {
 }
 
 // isFinal reports whether a global is defined here, and the linker cannot take another in its place.
-func isFinal(global *ir.Global) bool {
-	switch global.Linkage {
-	case enum.LinkageWeak, enum.LinkageLinkOnce, enum.LinkageCommon, enum.LinkageAppending:
-		return false
-	}
-	return global.Init != nil
+func isFinal(m *ir.Module, global *ir.Global) bool {
+	return global.Init != nil && global.Linkage != enum.LinkageAppending && !irx.IsInterposable(m, global)
 }
 
 var loadICB = &pass.Rule{

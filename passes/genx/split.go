@@ -10,6 +10,7 @@ import (
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
+	"github.com/llopt/llopt/pkg/target"
 )
 
 var splitI64Pass = &pass.Pass{
@@ -73,6 +74,8 @@ func splitI64(c *pass.Context, f *edit.Func) {
 		switch words := irx.VectorType(2*max(irx.Lanes(i.Type()), 1), types.I32); {
 		case !c.Target.AllowsType(words):
 			c.Missed(rule, i, "this target has no %s without -platform", irx.TypeString(words))
+		case rule == sumWithCarry && !c.Target.IsKnown():
+			c.Missed(rule, i, "which word is the low one depends on the byte order, and %s", target.NoLayout)
 		case slices.ContainsFunc(i.OperandList(0, usedTwice), func(v edit.Value) bool { return !c.CanBranchOn(v) }):
 			c.Missed(rule, i, "an operand may be undef, and this target has no freeze without -platform")
 		case c.Begin(rule, i):

@@ -20,8 +20,9 @@ var memOptPass = &pass.Pass{
 		"ahead. The widths are IGC's for SPIR, and those that LLVM uses for AMD and NVIDIA. Beyond IGC it merges across an if or " +
 		"a switch, finds the partition with the fewest accesses, mixes 32-bit and 64-bit elements, and removes repeated loads and " +
 		"overwritten stores. Unlike IGC it never assumes that an index does not wrap, moves nothing over a call that may not " +
-		"return, and compares 64-bit addresses without rewriting them first. The pipelines run it as igc-memopt<cautious>, which in a " +
-		"module with a SPIR triple and no !igc.functions leaves private and generic accesses, and those aligned below four bytes: " +
+		"return, and compares 64-bit addresses without rewriting them first. The pipelines run it as igc-memopt<cautious>, which " +
+		"merges nothing on a CPU or an unknown target, and no generic pointers. In a " +
+		"module with a SPIR triple and no !igc.functions it leaves private and generic accesses, and those aligned below four bytes: " +
 		"Intel's compiler, which is then still to come, does better with them as they are.",
 	Rules:    rules,
 	Func:     optimize(false),
@@ -65,6 +66,9 @@ func optimizeFunc(c *pass.Context, f *edit.Func, cautious bool) {
 		c: c, f: f, aliases: alias.New(f), window: c.Regkeys.Int(target.MemOptWindowSize),
 		widths: widthsFor(c, f, cautious), blocks: make([]listing, f.NumBlocks()), buffers: pass.Scratch[buffers](c),
 	}
+	if c.WantsMissed() && !c.Target.IsKnown() {
+		explainUnknownLayout(c, f)
+	}
 	// Every address is read before any load that it depends on is replaced.
 	o.list()
 	if c.RemoveRedundantBlockReads && c.Allows(redundantBlockRead) {
@@ -101,4 +105,19 @@ func (o *optimizer) erase(r *reference, replacement edit.Value) {
 		r.inst.Erase()
 	}
 	r.access, r.effects = op.Invalid, 0
+}
+
+// explainUnknownLayout tells of the first access in f whose size or offset depends on the layout.
+func explainUnknownLayout(c *pass.Context, f *edit.Func) {
+	for _, access := range f.Find(op.Load, op.Store) {
+		gep := edit.As(access.Address(), op.GEP)
+		if !c.Target.IsSized(access.ElemType()) || gep != nil && !c.Target.IsSized(gep.ElemType()) {
+			rule := mergeLoads
+			if access.Op() == op.Store {
+				rule = mergeStores
+			}
+			c.Missed(rule, access, "which bytes %s reaches is open, since %s", pass.Describe(access), target.NoLayout)
+			return
+		}
+	}
 }

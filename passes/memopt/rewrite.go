@@ -10,7 +10,6 @@ import (
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
-	"github.com/llopt/llopt/pkg/target"
 )
 
 // laneNumbers spares a constant for each of the many lanes that are read and written.
@@ -187,7 +186,7 @@ func (o *optimizer) packed(b *edit.Builder, members []*reference, s shape, t *ty
 func (o *optimizer) combineMetadata(wide *edit.Inst, members []*reference, s shape) {
 	// For IGC one hint is enough. Elsewhere it may also weaken the order of stores, as on x86.
 	for _, r := range members {
-		if hint := r.inst.Attachment("nontemporal"); hint != nil && o.c.Target.Family == target.SPIR {
+		if hint := r.inst.Attachment("nontemporal"); hint != nil && o.widths.in(r.Space).ByIGC {
 			wide.SetAttachment("nontemporal", hint)
 		}
 	}

@@ -1,24 +1,16 @@
 package memopt
 
 import (
-	"math/bits"
-	"strings"
-
 	"github.com/llir/llvm/ir/types"
 
 	"github.com/llopt/llopt/pkg/analysis/uniformity"
 	"github.com/llopt/llopt/pkg/edit"
-	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
 	"github.com/llopt/llopt/pkg/target"
 )
 
-const (
-	// vectorBytes is what one lane of a GPU moves with one instruction.
-	vectorBytes = 16
-	maxBytes    = 64
-)
+const maxBytes = 64
 
 // shape describes a merged access, in bytes.
 type shape struct {
@@ -36,79 +28,86 @@ type widths struct {
 	*target.Target
 	f       *edit.Func
 	regkeys target.Regkeys
+	// cautious says to merge only what pays once the back end has done its part.
+	cautious bool
 	// precedesIGC says to allow for the whole of Intel's compiler being still ahead.
 	precedesIGC bool
-	// privateBytes limits accesses to private memory on AMD.
-	privateBytes int64
-	uniform      *uniformity.Info // computed when first needed
+	bySpace     []spaceMerges    // filled as spaces are met
+	uniform     *uniformity.Info // computed when first needed
+}
+
+type spaceMerges struct {
+	space types.AddrSpace
+	target.Merges
 }
 
 func widthsFor(c *pass.Context, f *edit.Func, cautious bool) widths {
-	w := widths{Target: c.Target, f: f, regkeys: c.Regkeys, privateBytes: 4}
-	w.precedesIGC = cautious && w.Family == target.SPIR && f.Module.IR.TargetTriple != "" && w.IGC.Functions == nil
-	if c.Target.Family == target.AMD && hasFlatScratch(f) {
-		w.privateBytes = vectorBytes
-	}
+	w := widths{Target: c.Target, f: f, regkeys: c.Regkeys, cautious: cautious}
+	w.precedesIGC = cautious && w.in(0).ByIGC && f.Module.IR.TargetTriple != "" && w.IGC.Functions == nil
 	return w
 }
 
-// hasFlatScratch reports whether an AMD function has other ways to its stack than buffer accesses of one word.
-func hasFlatScratch(f *edit.Func) bool {
-	cpu, _ := irx.FindAttr(f.IR.FuncAttrs, "target-cpu")
-	features, _ := irx.FindAttr(f.IR.FuncAttrs, "target-features")
-	for _, generation := range []string{"gfx94", "gfx95", "gfx11", "gfx12"} {
-		if strings.HasPrefix(cpu.Args, generation) {
-			return true
+func (w *widths) in(space types.AddrSpace) target.Merges {
+	for _, known := range w.bySpace {
+		if known.space == space {
+			return known.Merges
 		}
 	}
-	return strings.Contains(features.Args, "+enable-flat-scratch")
+	merges := w.MergesIn(w.f.IR, space)
+	const maxKept = 8 // IGC's resources may have any number of spaces
+	if len(w.bySpace) < maxKept {
+		w.bySpace = append(w.bySpace, spaceMerges{space, merges})
+	}
+	return merges
 }
 
 // merges reports whether accesses through a space are worth merging at all. IGC
 // keeps a private array in registers only if no vector access reaches it, and a
 // generic pointer may lead to one.
 func (w *widths) merges(space types.AddrSpace) bool {
-	memory := w.Family.Memory(space)
+	merges, memory := w.in(space), w.Family.Memory(space)
+	if merges.MaxBytes == 0 || w.cautious && !merges.Pays {
+		return false
+	}
 	return !w.precedesIGC || memory != target.Private && memory != target.Generic
 }
 
 // limit returns a size that no access with this leader exceeds.
 func (w *widths) limit(leader *reference) int64 {
-	switch memory := w.Family.Memory(leader.Space); {
-	case w.Family == target.AMD && memory == target.Private:
-		return w.privateBytes
-	case w.Family == target.AMD && (memory == target.Global || memory == target.Constant):
-		return maxBytes
-	case w.Platform == "" || w.Family != target.SPIR || leader.access == op.Store:
-		return vectorBytes
+	switch merges := w.in(leader.Space); {
+	case !merges.ByIGC:
+		return merges.MaxBytes
+	case w.Platform == "" || leader.access == op.Store:
+		return merges.LaneBytes
 	case w.regkeys.Int(target.UniformMemOpt4OW) == 1:
-		return maxBytes
+		return 2 * merges.MaxBytes
+	default:
+		return merges.MaxBytes
 	}
-	return maxBytes / 2
 }
 
 // allows reports whether an access within the limit is worth making.
 func (w *widths) allows(leader *reference, s shape) bool {
-	isPowerOfTwo := bits.OnesCount64(uint64(s.bytes)) == 1
-	switch w.Family {
-	case target.SPIR:
-		return w.intelAllows(leader, s) && w.AllowsType(&types.VectorType{Len: uint64(s.lanes()), ElemType: types.I8})
-	case target.AMD:
-		if s.bytes > vectorBytes && (s.lane < 4 || s.gap > 0 && !w.isUniform(leader)) {
-			return false
-		}
-		return (s.bytes == 2 || s.bytes%4 == 0) && s.align >= min(s.bytes, 4)
-	case target.NVIDIA:
-		return isPowerOfTwo && s.align >= s.bytes
+	merges := w.in(leader.Space)
+	switch {
+	case !w.AllowsType(&types.VectorType{Len: uint64(s.lanes()), ElemType: types.I8}):
+		return false
+	case merges.ByIGC:
+		return w.intelAllows(merges, leader, s)
+	case !merges.HasSize(s.bytes) || !merges.HasAlign(s.bytes, s.align) || s.gap > 0 && !merges.Gaps:
+		return false
+	case s.bytes <= merges.LaneBytes:
+		return true
 	}
-	return isPowerOfTwo && s.gap == 0
+	// The registers of a wide load stay taken, used or not, for as long as any of them is needed.
+	return s.lane >= 4 && (s.gap == 0 || 4*s.gap <= s.bytes && w.isUniform(leader))
 }
 
-func (w *widths) intelAllows(leader *reference, s shape) bool {
-	profitable := s.bytes <= vectorBytes && (s.bytes == 2 || s.bytes%4 == 0)
-	// Below four bytes of alignment the hardware gathers bytes, at most eight for each lane.
-	aligned := s.align >= 4 || s.bytes <= 8 && s.memberAlign < 4
-	if w.precedesIGC && s.align < 4 { // IGC would split it, and merge the pieces worse than the originals
+func (w *widths) intelAllows(merges target.Merges, leader *reference, s shape) bool {
+	profitable := s.bytes <= merges.LaneBytes && merges.HasSize(s.bytes)
+	// Below a word of alignment the hardware gathers bytes, at most eight for each lane.
+	aligned := s.align >= merges.EnoughAlign || s.bytes <= 8 && s.memberAlign < merges.EnoughAlign
+	if w.precedesIGC && s.align < merges.EnoughAlign { // IGC would split it, and merge the pieces worse than the originals
 		return false
 	}
 	if profitable && aligned {
@@ -130,8 +129,9 @@ func (w *widths) isUniform(r *reference) bool {
 
 // mergesPointers reports whether pointers into a space can be the elements of a merged access.
 func (w *widths) mergesPointers(space types.AddrSpace) bool {
-	if w.Family != target.SPIR {
-		return w.IsIntegral(space)
+	if !w.in(space).ByIGC {
+		// A back end may know where a generic pointer points that it loads alone, but not one in a lane.
+		return w.IsIntegral(space) && !w.FeedsSPIRV() && (!w.cautious || w.Family.Memory(space) != target.Generic)
 	}
 	// SPIR-V has no vectors of pointers, and IGC keeps some pointers in fewer bits than memory does.
 	return w.Platform != "" && w.IsIntegral(space) && registerBits(w.Target, space) == w.PointerBits(space)

@@ -96,7 +96,7 @@ var packHalves = &pass.Rule{
 	Needs:    pass.Platform,
 	On:       on(op.Add, op.Or),
 	Apply: func(c *pass.Context, sum *edit.Inst) bool {
-		if !irx.IsInt(sum.Type(), 32) || !sum.Func().MayHave(op.BitCast) || c.Target.BigEndian {
+		if !irx.IsInt(sum.Type(), 32) || !sum.Func().MayHave(op.BitCast) || !c.Target.LittleEndian {
 			return false
 		}
 		m, ok := match.Of(sum, packedHalfBits)

@@ -135,7 +135,7 @@ var loadPointer = &pass.Rule{
 			}
 		}
 		pair := edit.As(m[match.I], op.Load)
-		if pair == nil || !pair.IsSimple() || pair.NumUses() != 2 || c.Target.Bits(pointer.Type()) != 64 || c.Target.BigEndian {
+		if pair == nil || !pair.IsSimple() || pair.NumUses() != 2 || c.Target.Bits(pointer.Type()) != 64 || !c.Target.LittleEndian {
 			return false
 		}
 		load.AddressUse().Set(edit.Before(pair).Load(pointer.Type(), pair.Address(), pair.Align()))

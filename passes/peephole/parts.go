@@ -2,6 +2,7 @@ package peephole
 
 import (
 	"math"
+	"slices"
 
 	"github.com/llir/llvm/ir/types"
 
@@ -27,7 +28,7 @@ var (
 // littleEndian keeps a rewrite to targets where lane 0 holds the lowest bits.
 func littleEndian(rewrite func(*pass.Context, *edit.Inst) edit.Value) func(*pass.Context, *edit.Inst) edit.Value {
 	return func(c *pass.Context, i *edit.Inst) edit.Value {
-		if c.Target.BigEndian {
+		if !c.Target.LittleEndian {
 			return nil
 		}
 		return rewrite(c, i)
@@ -76,10 +77,19 @@ var keepHighHalf = halvesRule("keep-high-half", "x & 0xffffffff00000000 => <0, x
 		return irx.I32(0), part(b, m[match.X], types.I32, 1)
 	})
 
-var shiftToHighHalf = halvesRule("shift-to-high-half", "x << 32 => <0, x[0]>", op.Shl, match.Shl(match.X, match.IntIs(32)),
+var shiftToHighHalf = halvesRule("shift-to-high-half", "x << 32 => <0, x[0]>", op.Shl,
+	match.If(isNoExtension, match.Shl(match.X, match.IntIs(32))),
 	func(b *edit.Builder, m *match.Match) (low, high edit.Value) {
 		return irx.I32(0), part(b, m[match.X], types.I32, 0)
 	})
+
+// isNoExtension is false of a shift that is shifted back: IGC reads that pair as one extension of the low half.
+func isNoExtension(shift edit.Value) bool {
+	i := edit.As(shift, op.Shl)
+	return i != nil && !slices.ContainsFunc(i.Users(), func(user *edit.Inst) bool {
+		return edit.As(user, op.AShr, op.LShr) != nil && user.Operand(0) == shift
+	})
+}
 
 // onlyHighHalf matches what the two rules above build, and binds Z to the high half.
 var onlyHighHalf = match.BitCast(match.Typed(wordPair, match.InsertElement(match.If(func(v edit.Value) bool {

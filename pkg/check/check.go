@@ -23,6 +23,8 @@ type Options struct {
 	Relaxed bool
 	// WholeProgram says that only kernels are called from outside.
 	WholeProgram bool
+	// Platform is that of the flag -platform, which names the target of a module that has no triple.
+	Platform target.Platform
 	// Seed selects the inputs.
 	Seed uint64
 	// Steps is roughly how many instructions to run for each function. 0 means 120,000.
@@ -40,11 +42,11 @@ func Modules(ctx context.Context, before, after *ir.Module, options Options) (*R
 	if err != nil {
 		return nil, err
 	}
-	t, err := target.Of(after, "")
+	t, err := target.Of(after, options.Platform)
 	if err != nil {
 		return nil, err
 	}
-	next := interp.Snapshot(after, t, options.Jobs)
+	next := interp.Snapshot(after, t.WithSomeLayout(), options.Jobs)
 	for _, f := range c.program.Funcs {
 		if next.Func(f.Name) == nil && !f.Internal {
 			c.report.Results = append(c.report.Results, Result{Function: f.Name, Verdict: Inconclusive, Reason: "its body is gone"})
@@ -63,11 +65,11 @@ type Checker struct {
 
 // New remembers the present state of a valid module.
 func New(m *ir.Module, options Options) (*Checker, error) {
-	t, err := target.Of(m, "")
+	t, err := target.Of(m, options.Platform)
 	if err != nil {
 		return nil, err
 	}
-	return &Checker{options: options, module: m, program: interp.Snapshot(m, t, options.Jobs)}, nil
+	return &Checker{options: options, module: m, program: interp.Snapshot(m, t.WithSomeLayout(), options.Jobs)}, nil
 }
 
 // Step describes a change to the module, which must still be valid.

@@ -5,7 +5,6 @@ import (
 
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/enum"
-	"github.com/llir/llvm/ir/types"
 
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
@@ -59,11 +58,16 @@ func (i *Inst) Known() *known.Func {
 		return nil
 	}
 	if raw, ok := i.Callee().(*ir.Func); ok {
-		if row := i.Func().Module.callee(raw).known; row != nil && i.Direct() != nil {
+		if row := i.Func().Module.callee(raw).known; row != nil && i.Direct() != nil && i.callsBuiltin(row) {
 			return row
 		}
 	}
 	return nil
+}
+
+// callsBuiltin reports whether a call of a known name means the known function.
+func (i *Inst) callsBuiltin(row *known.Func) bool {
+	return row.IsIntrinsic() || !irx.HasAttr(*i.Site().FuncAttrs, "nobuiltin")
 }
 
 // KnownAndFitting is Known for a call that has the documented signature.
@@ -116,7 +120,9 @@ func (i *Inst) callEffects() known.Effects {
 	if raw := i.Direct(); raw != nil {
 		callee := i.Func().Module.callee(raw)
 		effects = callee.effects
-		if callee.known != nil && len(*site.Bundles) == 0 {
+		if callee.known != nil && !i.callsBuiltin(callee.known) {
+			effects = known.EffectsOf(raw.FuncAttrs)
+		} else if callee.known != nil && len(*site.Bundles) == 0 {
 			if i.IsVolatile() {
 				effects |= known.ReadsHidden | known.WritesHidden | known.Stalls
 			}
@@ -152,7 +158,7 @@ func (i *Inst) IsDead() bool { return i.numUses == 0 && i.IsRemovable() }
 // IsSpeculatable reports whether the instruction may be run where it was not
 // run before, once DropAssumptions has been called.
 func (i *Inst) IsSpeculatable() bool {
-	return i.op != op.Phi && i.op != op.Alloca && !i.op.IsTerminator() && i.Effects() == known.Pure && !types.IsToken(i.typ) && !i.IsMustTail()
+	return i.op != op.Phi && i.op != op.Alloca && !i.op.IsTerminator() && i.Effects() == known.Pure && !irx.IsTokenLike(i.typ) && !i.IsMustTail()
 }
 
 // DropAssumptions removes the metadata and attributes that make a bad value

@@ -112,7 +112,7 @@ func (i *Inst) Sink(before *Inst) {
 
 // IsCopyable reports whether the instruction may be put under a new condition, or copied onto several paths.
 func (i *Inst) IsCopyable() bool {
-	if i.op.IsPad() || types.IsToken(i.typ) || i.Effects().Any(known.Convergent) && i.op.IsCall() || i.IsMustTail() {
+	if i.op.IsPad() || irx.IsTokenLike(i.typ) || i.Effects().Any(known.Convergent) && i.op.IsCall() || i.IsMustTail() {
 		return false
 	}
 	if !i.op.IsCall() {

@@ -5,8 +5,6 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/llir/llvm/ir/types"
-
 	"github.com/llopt/llopt/pkg/analysis/dom"
 	"github.com/llopt/llopt/pkg/analysis/loops"
 	"github.com/llopt/llopt/pkg/edit"
@@ -30,7 +28,7 @@ func CloseLoops(f *edit.Func, begin func(*edit.Inst) bool) {
 	for n := 0; n < len(work); n++ {
 		def := work[n]
 		l := forest.Innermost(work[n].Block())
-		if l == nil || types.IsToken(def.Type()) {
+		if l == nil || irx.IsTokenLike(def.Type()) {
 			continue
 		}
 		if uses := c.usesOutside(def, l); uses != nil && begin(def) {

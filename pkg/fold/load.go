@@ -36,6 +36,9 @@ func (f Folder) Gather(t types.Type, byteAt func(offset int64) (byte, bool)) con
 	if _, isNumber := irx.KindOf(t); !isNumber || size == 0 || size > maxLoadBytes || irx.ScalarBits(t)%8 != 0 {
 		return nil
 	}
+	if size > 1 && !f.Layout.IsKnown() { // nor is the order of the bytes
+		return nil
+	}
 	width := int(8 * size)
 	whole := arith.Uint(width, 0)
 	for n := range size {

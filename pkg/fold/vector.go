@@ -135,7 +135,7 @@ func (f Folder) lanePosition(t types.Type, i int) int {
 func (f Folder) reshape(x value.Value, to types.Type) constant.Constant {
 	t := x.Type()
 	width := int(f.Layout.Bits(to))
-	if width == 0 || irx.ScalarBits(to) == 0 || irx.Lanes(t) > maxLanes {
+	if width == 0 || irx.ScalarBits(to) == 0 || irx.Lanes(t) > maxLanes || !f.Layout.IsKnown() {
 		return nil
 	}
 	whole := arith.Uint(width, 0)

@@ -61,7 +61,7 @@ func IsLegalGlobalStore(i *edit.Inst) bool {
 }
 
 func livesInRegisters(global *ir.Global) bool {
-	return irx.HasAttr(global.FuncAttrs, known.InRegisters)
+	return irx.HasStringAttr(global.FuncAttrs, known.InRegisters)
 }
 
 // isWatched reports whether an access of a variable is volatile in earnest.

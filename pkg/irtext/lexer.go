@@ -204,6 +204,9 @@ func (l *lexer) word(at int) {
 		l.end = l.end + 1
 	} else if l.text == "..." {
 		l.kind = tEllipsis
+	} else if l.text[0] == 'i' && isDigit(l.byteAt(at+1)) { // an integer type ends at its last digit
+		l.end = l.digitsEnd(at + 1)
+		l.text = l.source[at:l.end]
 	}
 }
 

@@ -65,7 +65,10 @@ func (p *parser) parenthesized(comma string) string {
 	start := p.start
 	text := p.spelling[:0]
 	for depth, previous := 0, kind('('); depth > 0 || p.kind != ')'; p.next() {
-		if previous != '(' && previous != ',' && p.kind != ',' && p.kind != ')' {
+		if previous == tInt && p.kind != ',' && p.kind != ')' {
+			p.expected("',' or ')'")
+		}
+		if previous != '(' && previous != ',' && p.kind != ',' && p.kind != ')' && p.kind != ':' {
 			text = append(text, ' ')
 		}
 		previous = p.kind
@@ -77,10 +80,7 @@ func (p *parser) parenthesized(comma string) string {
 			depth++
 		case ')':
 			depth--
-		case tWord, tLabel, tInt, tString, tSummary, ':':
-			if previous == tInt && len(text) > 1 && isDigit(text[len(text)-2]) {
-				p.expected("','")
-			}
+		case tWord, tLabel, tInt, tString, tSummary, ':', '|':
 		default:
 			p.expected("')'")
 		}

@@ -293,13 +293,29 @@ func (p *parser) space(otherwise types.AddrSpace) (space types.AddrSpace) {
 		return otherwise
 	}
 	p.expect('(')
-	if p.kind == tString && (p.text == "A" || p.text == "G" || p.text == "P") {
-		space = layoutSpace(p.module.DataLayout, p.stringLiteral())
+	if p.kind == tString {
+		space = p.namedSpace()
 	} else {
 		space = types.AddrSpace(p.natural(maxSpace))
 	}
 	p.expect(')')
 	return space
+}
+
+// namedSpace reads the name that the data layout gives to a space, as in p1(global):64:64.
+func (p *parser) namedSpace() types.AddrSpace {
+	start := p.start
+	name := p.stringLiteral()
+	if name == "A" || name == "G" || name == "P" {
+		return layoutSpace(p.module.DataLayout, name)
+	}
+	before, _, found := strings.Cut(p.module.DataLayout, "("+name+")")
+	if !found {
+		p.failAt(start, "the data layout names no address space %q", name)
+	}
+	digits := before[len(strings.TrimRight(before, "0123456789")):]
+	space, _ := strconv.ParseUint(digits, 10, 24)
+	return types.AddrSpace(space)
 }
 
 // layoutSpace returns the address space that a data layout gives to allocas

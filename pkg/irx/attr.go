@@ -117,23 +117,58 @@ func Attrs[A fmt.Stringer](list []A) iter.Seq[Attr] {
 	}
 }
 
-// FindAttr returns the attribute with this keyword or key.
+// is reports whether a has this keyword or key. A string attribute never stands for the keyword
+// that it spells, so its key counts only if it has a byte that no keyword has, as "target-cpu" does.
+func (a Attr) is(name string) bool {
+	return a.Name == name && (!a.Quoted || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789_") != "")
+}
+
+// FindAttr returns the attribute with this keyword, or with a key that could be no keyword.
+// HasStringAttr finds the other string attributes.
 func FindAttr[A fmt.Stringer](list []A, name string) (Attr, bool) {
 	for a := range Attrs(list) {
-		if a.Name == name {
+		if a.is(name) {
 			return a, true
 		}
 	}
 	return Attr{}, false
 }
 
-// HasAttr reports whether list has an attribute with this keyword or key.
+// HasAttr reports whether FindAttr finds the attribute.
 func HasAttr[A fmt.Stringer](list []A, name string) bool {
 	_, ok := FindAttr(list, name)
 	return ok
 }
 
+// HasStringAttr reports whether list has a string attribute with this key, even one that could be a keyword.
+func HasStringAttr[A fmt.Stringer](list []A, key string) bool {
+	for a := range Attrs(list) {
+		if a.Quoted && a.Name == key {
+			return true
+		}
+	}
+	return false
+}
+
 // WithoutAttrs returns a copy of a parameter's or result's attributes without the named ones.
 func WithoutAttrs[A fmt.Stringer](list []A, names ...string) []A {
-	return slices.DeleteFunc(slices.Clone(list), func(a A) bool { return slices.Contains(names, AttrOf(a).Name) })
+	return slices.DeleteFunc(slices.Clone(list), func(a A) bool { return slices.ContainsFunc(names, AttrOf(a).is) })
+}
+
+// WithoutFuncAttrs returns the attributes of a function without the named ones. A group
+// that has one of them may be shared, so its other members take its place.
+func WithoutFuncAttrs(list []ir.FuncAttribute, names ...string) []ir.FuncAttribute {
+	var kept []ir.FuncAttribute
+	for _, attribute := range list {
+		group, isGroup := attribute.(*ir.AttrGroupDef)
+		switch {
+		case !isGroup:
+			kept = append(kept, WithoutAttrs([]ir.FuncAttribute{attribute}, names...)...)
+		case slices.ContainsFunc(names, func(name string) bool { return HasAttr(group.FuncAttrs, name) }):
+			kept = append(kept, WithoutAttrs(group.FuncAttrs, names...)...)
+		default:
+			kept = append(kept, group)
+		}
+	}
+	return kept
 }

@@ -9,6 +9,7 @@ package irx
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/llir/llvm/ir/types"
 
@@ -262,4 +263,11 @@ func MemberAt(t types.Type, indices []uint64) (_ types.Type, ok bool) {
 		}
 	}
 	return t, ok
+}
+
+// IsTokenLike reports whether values of type t must be traceable to their
+// definitions, so that no phi or select may have it. DirectX's resource handles are so.
+func IsTokenLike(t types.Type) bool {
+	handle, ok := t.(*TargetType)
+	return ok && strings.HasPrefix(handle.TypeName, "dx.") || types.IsToken(t)
 }

@@ -45,9 +45,11 @@ func ExampleOptimize_error() {
 // A module built with llir's API is changed in place.
 func ExampleOptimizeModule() {
 	m := ir.NewModule()
+	m.TargetTriple = "amdgcn-amd-amdhsa"
 	pair := ir.NewParam("pair", types.NewPointer(types.Float))
 	body := m.NewFunc("sum", types.Float, pair).NewBlock("entry")
 	first := body.NewLoad(types.Float, pair)
+	first.Align = 4
 	second := body.NewLoad(types.Float, body.NewGetElementPtr(types.Float, pair, constant.NewInt(types.I64, 1)))
 	body.NewRet(body.NewFAdd(first, second))
 

@@ -95,7 +95,10 @@ func OptimizeModule(ctx context.Context, m *ir.Module, options Options) (result 
 	if err != nil {
 		return nil, err
 	}
-	t, err := target.Of(m, options.Platform)
+	t, err := options.targetOf(m)
+	if usage, ok := errors.AsType[*UsageError](err); ok {
+		return nil, usage
+	}
 	if err != nil {
 		return nil, verify.NewError(nil, -1, err.Error())
 	}
@@ -154,7 +157,10 @@ func load(ctx context.Context, name, source string, options *Options) (*ir.Modul
 	if err != nil {
 		return nil, nil, err
 	}
-	t, err := target.Of(file.Module, options.Platform)
+	t, err := options.targetOf(file.Module)
+	if usage, ok := errors.AsType[*UsageError](err); ok {
+		return nil, nil, usage
+	}
 	if err != nil {
 		return nil, nil, file.ErrorAtLayout(err.Error())
 	}

@@ -16,6 +16,8 @@ import (
 // Options say what to run and how. The zero value runs the default pipeline.
 type Options struct {
 	pass.Settings
+	// Target says what the module is compiled for, where the module does not or is to be overruled.
+	Target target.Overrides
 	// Passes names the passes to run, in order, or holds lists of them as -passes does. nil means the default pipeline.
 	Passes []string
 	// Custom makes passes of your own available by name.
@@ -60,6 +62,9 @@ func (o *Options) Pipeline() ([]*pass.Pass, error) {
 	if o.OpaquePointers && o.UseLLIRParser {
 		return nil, errors.New("llir's parser has no opaque pointers")
 	}
+	if err := o.Target.Validate(); err != nil {
+		return nil, err
+	}
 	if o.Passes == nil {
 		return passes.Named(passes.Default(o.Platform))
 	}
@@ -83,6 +88,10 @@ func (o *Options) AddFlags(flags *flag.FlagSet) {
 		o.Platform = target.Platform(name)
 		return o.Platform.Validate()
 	})
+	flags.StringVar(&o.Target.Triple, "mtriple", "", "compile for this target `triple`, not the module's")
+	flags.StringVar(&o.Target.CPU, "mcpu", "", "compile functions that name no processor for the one of this `name`")
+	flags.StringVar(&o.Target.Features, "mattr", "", "add a `list` of target features, such as +a,-b, to each function")
+	flags.StringVar(&o.Target.DataLayout, "data-layout", "", "use this data `layout`, not the module's")
 	flags.BoolVar(&o.Relaxed, "relaxed", false, "allow the liberties that IGC takes, such as ignoring poison and NaNs")
 	flags.BoolVar(&o.WholeProgram, "whole-program", false, "assume that only kernels are called from outside")
 	flags.Func("regkey", "set IGC's switches from a `list` such as A=1,B; may repeat", o.Regkeys.Set)
@@ -98,4 +107,15 @@ func (o *Options) AddFlags(flags *flag.FlagSet) {
 		}
 		return nil
 	})
+}
+
+// targetOf writes the overrides into m, and returns its target.
+func (o *Options) targetOf(m *ir.Module) (*target.Target, error) {
+	o.Target.Apply(m)
+	t, err := target.Of(m, o.Platform)
+	var misfit *target.PlatformError
+	if errors.As(err, &misfit) {
+		return nil, &UsageError{misfit}
+	}
+	return t, err
 }

@@ -83,7 +83,7 @@ func checkEach(ctx context.Context, m *ir.Module, o *Options, report *check.Repo
 
 // checking returns the options for package check, which report progress under the name of the current pass.
 func (o *Options) checking(current *string) check.Options {
-	options := check.Options{Relaxed: o.Relaxed, WholeProgram: o.WholeProgram, Jobs: o.Jobs}
+	options := check.Options{Relaxed: o.Relaxed, WholeProgram: o.WholeProgram, Platform: o.Platform, Jobs: o.Jobs}
 	if o.CheckProgress != nil {
 		options.Progress = func(done, total int) { o.CheckProgress(*current, done, total) }
 	}

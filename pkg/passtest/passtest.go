@@ -122,6 +122,7 @@ func Diff(t testing.TB, source string, options llopt.Options) string {
 	if err != nil {
 		t.Fatal(err)
 	}
+	options.Target.Apply(input)
 	options.VerifyEach = true
 	result, err := llopt.Optimize(t.Context(), "input", source, options)
 	if fault := new(*pass.Fault); errors.As(err, fault) {

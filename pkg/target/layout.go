@@ -1,31 +1,34 @@
 package target
 
 import (
-	"maps"
 	"math/bits"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/llir/llvm/ir/types"
-	"github.com/pkg/errors"
 
 	"github.com/llopt/llopt/pkg/irx"
 )
 
 // Layout is a parsed data layout. Sizes and alignments are in bytes unless a
 // name says bits. A type with no fixed size has size 0; see IsSized.
+//
+// A layout that is not known answers only what holds under every layout in use.
+// It is neither big nor little endian and has no integral pointers. Pointers, and
+// types that some layout would pad, have no size. Every type is aligned to 1.
 type Layout struct {
-	BigEndian   bool
-	AllocaSpace types.AddrSpace
+	BigEndian, LittleEndian bool
+	AllocaSpace             types.AddrSpace
 
+	// loosest is set if the layout is unknown. No layout in use pads more than it.
+	loosest        *Layout
 	pointers       map[types.AddrSpace]pointerLayout
 	nonIntegral    []types.AddrSpace
 	ints           map[int]int64 // alignment by width, as are the next two
 	floats         map[int]int64
 	vectors        map[int]int64
 	intWidths      []int // the keys of ints, in order
+	nativeInts     []int
 	aggregateAlign int64
 	structs        sync.Map // *types.StructType to *structLayout
 }
@@ -35,57 +38,17 @@ type pointerLayout struct {
 	align           int64
 }
 
-// ParseLayout reads the string of a "target datalayout", on top of LLVM's defaults.
-func ParseLayout(text string) (*Layout, error) {
-	l := &Layout{
-		pointers: map[types.AddrSpace]pointerLayout{0: {64, 64, 8}}, aggregateAlign: 1,
-		ints: map[int]int64{1: 1, 8: 1, 16: 2, 32: 4, 64: 4}, floats: map[int]int64{}, vectors: map[int]int64{},
-	}
-	for spec := range strings.SplitSeq(text, "-") {
-		if spec != "" && !l.apply(spec) {
-			return nil, errors.Errorf("the data layout has a malformed part, %q", spec)
-		}
-	}
-	l.intWidths = slices.Sorted(maps.Keys(l.ints))
-	return l, nil
-}
+// IsKnown reports whether anything says what the layout is.
+func (l *Layout) IsKnown() bool { return l.loosest == nil }
 
-func (l *Layout) apply(spec string) bool {
-	letter := spec[0]
-	if !strings.ContainsRune("pifvaA", rune(letter)) && !strings.HasPrefix(spec, "ni:") {
-		l.BigEndian = spec == "E" || l.BigEndian && spec != "e"
-		return strings.ContainsRune("eEmnSPGFs", rune(letter))
-	}
-	var n []int
-	for field := range strings.SplitSeq(strings.TrimLeft(spec[1:], "uein"), ":") {
-		v, err := strconv.ParseUint(field, 10, 24)
-		if err != nil && field != "" {
-			return false
-		}
-		n = append(n, int(v))
-	}
-	isAlign := func(i int) bool { return i < len(n) && n[i] >= 8 && n[i]&(n[i]-1) == 0 }
-	switch space := types.AddrSpace(n[0]); {
-	case letter == 'A':
-		l.AllocaSpace = space
-	case letter == 'n':
-		for _, number := range n[1:] {
-			l.nonIntegral = append(l.nonIntegral, types.AddrSpace(number))
-		}
-	case letter == 'a' && len(n) > 1:
-		l.aggregateAlign = int64(max(n[1]/8, 1))
-	case letter == 'p' && isAlign(2) && n[1] > 0:
-		pointer := pointerLayout{n[1], n[1], int64(n[2] / 8)}
-		if len(n) > 4 {
-			pointer.indexBits = max(n[4], 1)
-		}
-		l.pointers[space] = pointer
-	case letter != 'p' && isAlign(1):
-		map[byte]map[int]int64{'i': l.ints, 'f': l.floats, 'v': l.vectors}[letter][n[0]] = int64(n[1] / 8)
-	default:
-		return false
-	}
-	return true
+// MinIndexBits is the narrowest index that a layout which is not known may turn out to have.
+const MinIndexBits = 16
+
+func unknownLayout() *Layout {
+	l := mustParseLayout("")
+	l.LittleEndian = false
+	l.loosest = mustParseLayout("i64:64-i128:128-i256:256")
+	return l
 }
 
 func (l *Layout) pointer(space types.AddrSpace) pointerLayout {
@@ -95,15 +58,15 @@ func (l *Layout) pointer(space types.AddrSpace) pointerLayout {
 	return l.pointers[0]
 }
 
-// PointerBits returns the width of a pointer.
+// PointerBits returns the width of a pointer, or 64 if the layout is not known.
 func (l *Layout) PointerBits(space types.AddrSpace) int { return l.pointer(space).bits }
 
-// IndexBits returns the width in which a getelementptr computes.
+// IndexBits returns the width in which a getelementptr computes, or 64 if the layout is not known.
 func (l *Layout) IndexBits(space types.AddrSpace) int { return l.pointer(space).indexBits }
 
 // IsIntegral reports whether pointers of a space have a stable integer value.
 func (l *Layout) IsIntegral(space types.AddrSpace) bool {
-	return !slices.Contains(l.nonIntegral, space)
+	return l.IsKnown() && !slices.Contains(l.nonIntegral, space)
 }
 
 // maxSize keeps sizes in bits from overflowing. A larger type counts as unsized.
@@ -112,7 +75,12 @@ const maxSize = 1 << 59
 // IsSized reports whether t has a size that is known now.
 func (l *Layout) IsSized(t types.Type) bool {
 	_, ok := l.measure(t)
-	return ok
+	return ok && !l.mayPad(t)
+}
+
+// mayPad reports whether the layout is unknown, and some layout pads t in an array.
+func (l *Layout) mayPad(t types.Type) bool {
+	return !l.IsKnown() && l.loosest.AllocSize(t) != l.StoreSize(t)
 }
 
 // Bits returns the number of bits in a value of type t.
@@ -128,14 +96,17 @@ func (l *Layout) measure(t types.Type) (int64, bool) {
 	case *types.FloatType:
 		return int64(irx.ScalarBits(t)), true
 	case *types.PointerType:
-		return int64(l.PointerBits(t.AddrSpace)), true
+		if l.IsKnown() {
+			return int64(l.PointerBits(t.AddrSpace)), true
+		}
 	case *types.VectorType:
 		if lane, ok := l.measure(t.ElemType); ok && !t.Scalable {
 			return int64(t.Len) * lane, true
 		}
 	case *types.ArrayType:
 		elem, ok := l.measure(t.ElemType)
-		if high, size := bits.Mul64(t.Len, uint64(alignUp((elem+7)/8, l.Align(t.ElemType)))); ok && high == 0 && size <= maxSize {
+		high, size := bits.Mul64(t.Len, uint64(alignUp((elem+7)/8, l.Align(t.ElemType))))
+		if ok && high == 0 && size <= maxSize && (l.IsKnown() || l.loosest.Bits(t) == 8*int64(size)) {
 			return 8 * int64(size), true
 		}
 	case *types.StructType:
@@ -150,13 +121,21 @@ func (l *Layout) measure(t types.Type) (int64, bool) {
 func (l *Layout) StoreSize(t types.Type) int64 { return (l.Bits(t) + 7) / 8 }
 
 // AllocSize returns the distance between neighbours in an array of t.
-func (l *Layout) AllocSize(t types.Type) int64 { return alignUp(l.StoreSize(t), l.Align(t)) }
+func (l *Layout) AllocSize(t types.Type) int64 {
+	if l.mayPad(t) {
+		return 0
+	}
+	return alignUp(l.StoreSize(t), l.Align(t))
+}
 
-// FieldOffset returns where field i of a struct starts.
+// FieldOffset returns where field i of a sized struct starts.
 func (l *Layout) FieldOffset(t *types.StructType, i int) int64 { return l.structLayout(t).offsets[i] }
 
 // Align returns the alignment that the ABI gives to t.
 func (l *Layout) Align(t types.Type) int64 {
+	if !l.IsKnown() {
+		return 1
+	}
 	var stated int64
 	switch t := t.(type) {
 	case *types.IntType: // that of the next wider integer, or else of the widest
@@ -184,6 +163,15 @@ func (l *Layout) Align(t types.Type) int64 {
 
 func alignUp(n, align int64) int64 { return (n + align - 1) &^ (align - 1) }
 
+// PaddedFieldSize returns the size of field i of a struct with the padding that follows it.
+func (l *Layout) PaddedFieldSize(t *types.StructType, i int) int64 {
+	end := l.AllocSize(t)
+	if i+1 < len(t.Fields) {
+		end = l.FieldOffset(t, i+1)
+	}
+	return end - l.FieldOffset(t, i)
+}
+
 // AlignAt returns the alignment of the address that lies offset bytes from one with the given alignment.
 func AlignAt(align, offset int64) int64 { return (align | offset) & -(align | offset) }
 
@@ -207,6 +195,9 @@ func (l *Layout) structLayout(t *types.StructType) *structLayout {
 		s.sized = s.sized && s.size < maxSize && l.IsSized(field)
 	}
 	s.size = alignUp(s.size, s.align)
+	if !l.IsKnown() && s.size != l.loosest.structLayout(t).size {
+		s.sized = false
+	}
 	l.structs.Store(t, s)
 	return s
 }

@@ -26,20 +26,15 @@ func (m Memory) String() string {
 	return [...]string{"unknown", "private", "global", "constant", "local", "generic"}[m]
 }
 
-var numberings = [...][]Memory{
-	SPIR:   {Private, Global, Constant, Local, Generic},
-	AMD:    {Generic, Global, Unknown, Local, Constant, Private},
-	NVIDIA: {Generic, Global, Unknown, Local, Constant, Private},
-	CPU:    nil,
+func (f Family) space(number types.AddrSpace) space {
+	if spaces := rows[f].spaces; number < types.AddrSpace(len(spaces)) {
+		return spaces[number]
+	}
+	return space{}
 }
 
 // Memory returns what a space stands for.
-func (f Family) Memory(space types.AddrSpace) Memory {
-	if numbering := numberings[f]; space < types.AddrSpace(len(numbering)) {
-		return numbering[space]
-	}
-	return Unknown
-}
+func (f Family) Memory(space types.AddrSpace) Memory { return f.space(space).memory }
 
 // MemoryOf returns what a pointer or vector of pointers points into.
 func (f Family) MemoryOf(t types.Type) Memory {
@@ -49,17 +44,23 @@ func (f Family) MemoryOf(t types.Type) Memory {
 	return Unknown
 }
 
-// Space returns the number of a kind of memory. It fails on a CPU.
+// Space returns the number of a kind of memory. It fails if the family has none, as a CPU has not.
 func (f Family) Space(memory Memory) (types.AddrSpace, bool) {
-	i := slices.Index(numberings[f], memory)
+	i := slices.IndexFunc(rows[f].spaces, func(s space) bool { return s.memory == memory })
 	return types.AddrSpace(max(i, 0)), i >= 0
+}
+
+// HasGeneric reports whether the family has a generic space.
+func (f Family) HasGeneric() bool {
+	_, ok := f.Space(Generic)
+	return ok
 }
 
 // Disjoint reports whether no byte can be reached through both spaces.
 func (f Family) Disjoint(a, b types.AddrSpace) bool {
 	x, y := f.Memory(a), f.Memory(b)
 	onChip := func(m Memory) bool { return m == Private || m == Local }
-	if f == SPIR && (onChip(x) && IsResource(b) || onChip(y) && IsResource(a)) {
+	if rows[f].hasResources && (onChip(x) && IsResource(b) || onChip(y) && IsResource(a)) {
 		return true
 	}
 	// One buffer may be passed as both global and constant.
@@ -68,65 +69,45 @@ func (f Family) Disjoint(a, b types.AddrSpace) bool {
 
 // KeepsNull reports whether a cast between this space and the generic one takes
 // the constant null to the constant null. Where it does not, address 0 is valid.
-func (f Family) KeepsNull(space types.AddrSpace) bool {
-	memory := f.Memory(space)
-	return f == SPIR && memory != Unknown || memory == Global || memory == Generic || f == AMD && memory == Constant
+func (f Family) KeepsNull(space types.AddrSpace) bool { return f.space(space).keepsNull }
+
+// KeepsBits reports whether a cast between this space and the generic one changes no bit.
+func (f Family) KeepsBits(space types.AddrSpace) bool { return f.space(space).keepsBits }
+
+// KeepsOffsets reports whether an offset that leaves its object, or starts from null, gives
+// the same generic pointer whether it is added in this space or after the cast.
+func (t *Target) KeepsOffsets(space types.AddrSpace) bool {
+	generic, _ := t.Family.Space(Generic)
+	sameWidth := t.Family.KeepsBits(space) || t.IsKnown() && t.IndexBits(space) >= t.IndexBits(generic)
+	return t.Family.space(space).keepsOffsets && sameWidth
 }
 
-// BufferType is the kind of graphics resource that an address space of IGC encodes.
-type BufferType uint8
+// ArgumentsAreGlobal reports whether the back end assumes that the generic pointers
+// in a kernel's arguments, and in the records that it takes by value, are global.
+func (f Family) ArgumentsAreGlobal() bool { return rows[f].argumentsAreGlobal }
 
-// The buffer types, by IGC's numbers.
+// ConstantIsGlobal reports whether a global access can read constant memory.
+func (f Family) ConstantIsGlobal() bool { return rows[f].constantIsGlobal }
+
+// Access is a set of demands that an instruction makes of an address space.
+type Access uint8
+
+// The demands.
 const (
-	ConstantBuffer BufferType = iota
-	UAV
-	ShaderResource
-	SLM
-	PointerBuffer
-	Bindless
-	BindlessConstantBuffer
-	BindlessTexture
-	Sampler
-	BindlessSampler
-	RenderTarget
-	Stateless
-	StatelessReadOnly
-	StatelessA32
-	SSHBindless
-	SSHBindlessConstantBuffer
-	SSHBindlessTexture
-	BindlessReadOnly
-	BindlessWriteOnly
-	UnknownBuffer
+	Read Access = 1 << iota
+	Write
+	Atomic
+	// AtomicVector is an atomic load or store of a vector.
+	AtomicVector
+	// Volatile accesses may in general not change their space (LangRef, "Volatile Memory Accesses").
+	Volatile
+	// Masked is a masked load, store, gather or scatter.
+	Masked
+	// MoveAcross is a memmove whose other pointer is in another space.
+	MoveAcross
 )
 
-// IsReadOnly reports whether a shader cannot write to buffers of this type.
-func (t BufferType) IsReadOnly() bool {
-	return slices.Contains([]BufferType{
-		ConstantBuffer, ShaderResource, BindlessConstantBuffer, BindlessTexture, Sampler, BindlessSampler,
-		StatelessReadOnly, SSHBindlessConstantBuffer, SSHBindlessTexture, BindlessReadOnly,
-	}, t)
-}
-
-// Resource is a decoded address space of IGC.
-type Resource struct {
-	Type BufferType
-	// ID is the buffer's slot, or an arbitrary tag if it is Indirect.
-	ID       int
-	Indirect bool
-}
-
-// IsResource reports whether IGC takes a space for a graphics resource.
-func IsResource(space types.AddrSpace) bool { return space > 21 }
-
-// ResourceOf decodes an address space of IGC.
-func ResourceOf(space types.AddrSpace) Resource {
-	r := Resource{Type: min(BufferType(space>>16&31)-1, UnknownBuffer), ID: int(space & 0xffff), Indirect: space>>21&1 != 0}
-	switch space {
-	case 3:
-		r.Type = SLM
-	case 5:
-		r.Type = StatelessA32
-	}
-	return r
+// Takes reports whether an access may move from the generic space to this one.
+func (f Family) Takes(space types.AddrSpace, access Access) bool {
+	return access&^f.space(space).takes == 0
 }

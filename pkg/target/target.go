@@ -1,10 +1,13 @@
 // Package target says what a module is compiled for: its data layout, its
-// address spaces, the Intel platform if there is one, and what IGC's metadata
-// adds. A Target does not change, so goroutines can share it.
+// address spaces, what its back end can select and what pays there, the Intel
+// platform if there is one, and what IGC's metadata adds. What nothing says
+// stays unknown. A Target does not change, so goroutines can share it.
 package target
 
 import (
-	"strings"
+	"cmp"
+	"fmt"
+	"slices"
 
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/enum"
@@ -21,40 +24,109 @@ type Target struct {
 	Platform Platform
 	IGC      *IGC
 
+	triple           string
+	nativeInts       []int
 	annotatedKernels map[*ir.Func]bool
 }
 
-// Of returns the target of m. It fails if the data layout is malformed.
-func Of(m *ir.Module, platform Platform) (*Target, error) {
-	layout, err := ParseLayout(m.DataLayout)
-	if err != nil {
-		return nil, err
-	}
-	return &Target{Layout: layout, Family: familyOf(m.TargetTriple), Platform: platform, IGC: readIGC(m), annotatedKernels: annotatedKernels(m)}, nil
-}
-
-// Family is a group of triples that number their address spaces alike.
-type Family uint8
-
-// The families. A module with no triple counts as SPIR.
+// The reasons that a missed remark gives when a rewrite needs to know more.
 const (
-	SPIR Family = iota
-	AMD
-	NVIDIA
-	CPU
+	NoLayout = "the data layout is unknown; name it with -mtriple or -data-layout"
+	NoFamily = "the target is unknown; name it with -mtriple"
 )
 
-func familyOf(triple string) Family {
-	switch {
-	case triple == "" || strings.HasPrefix(triple, "spir") || strings.HasPrefix(triple, "igil") || strings.HasPrefix(triple, "genx"):
-		return SPIR
-	case strings.HasPrefix(triple, "amdgcn"):
-		return AMD
-	case strings.HasPrefix(triple, "nvptx"):
-		return NVIDIA
-	}
-	return CPU
+// PlatformError says that an Intel platform was given for another maker's GPU.
+type PlatformError struct {
+	Platform Platform
+	Family   Family
 }
+
+func (e *PlatformError) Error() string {
+	return fmt.Sprintf("-platform=%s is an Intel GPU, but the module is for %s", e.Platform, e.Family)
+}
+
+// Of returns the target of m. The family comes from the triple, the platform, a
+// kernel's calling convention or IGC's metadata, in that order. The layout is the
+// module's, or else that of the triple or platform. Of fails if the layout is
+// malformed, or with a *PlatformError.
+func Of(m *ir.Module, platform Platform) (*Target, error) {
+	t := &Target{Platform: platform, IGC: readIGC(m), triple: m.TargetTriple, annotatedKernels: annotatedKernels(m)}
+	var implied string
+	t.Family, implied = lookUpTriple(m.TargetTriple)
+	if namesNoTarget(m.TargetTriple) {
+		t.Family = t.guessFamily(m)
+	}
+	if platform != "" {
+		if rows[t.Family].refusesPlatform {
+			return nil, &PlatformError{platform, t.Family}
+		}
+		if t.Family == SPIR || t.Family == UnknownFamily && namesNoTarget(m.TargetTriple) {
+			t.Family = Intel
+		}
+		if t.Family == Intel {
+			implied = cmp.Or(implied, spir64Layout)
+		}
+	}
+	if err := t.setLayout(m.DataLayout, implied); err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+func (t *Target) setLayout(stated, implied string) (err error) {
+	if stated == "" && implied == "" {
+		t.Layout = unknownLayout()
+	} else {
+		t.Layout, err = ParseLayout(cmp.Or(stated, implied))
+		if err != nil {
+			return err
+		}
+	}
+	t.nativeInts = t.Layout.nativeInts
+	if t.nativeInts == nil {
+		t.nativeInts = rows[t.Family].nativeInts
+	}
+	return nil
+}
+
+// guessFamily goes by the kernels of a module that has no triple.
+func (t *Target) guessFamily(m *ir.Module) Family {
+	for _, f := range m.Funcs {
+		switch {
+		case f.CallingConv == enum.CallingConvSPIRKernel:
+			return SPIR
+		case f.CallingConv == enum.CallingConvAMDGPUKernel:
+			return AMD
+		case f.CallingConv == enum.CallingConvPTXKernel || t.annotatedKernels[f]:
+			return NVIDIA
+		}
+	}
+	if t.IGC.Functions != nil || t.IGC.Module != nil {
+		return Intel
+	}
+	return UnknownFamily
+}
+
+// WithSomeLayout returns t if its layout is known, and otherwise a copy with
+// that of a usual 64-bit machine. It is for running code, never for rewriting it.
+func (t *Target) WithSomeLayout() *Target {
+	if t.IsKnown() {
+		return t
+	}
+	concrete := *t
+	concrete.Layout = mustParseLayout(usualLayout)
+	return &concrete
+}
+
+// IsGPU reports whether the target is known to be a GPU.
+func (t *Target) IsGPU() bool { return rows[t.Family].isGPU }
+
+// NativeInts returns the widths, in bits and rising, of the integers that the
+// machine computes with directly. The caller must not change the list.
+func (t *Target) NativeInts() []int { return t.nativeInts }
+
+// IsNativeInt reports whether a width is among NativeInts.
+func (t *Target) IsNativeInt(bits int) bool { return slices.Contains(t.nativeInts, bits) }
 
 // IsKernel reports whether f is an entry point: by IGC's metadata if that lists
 // it, and otherwise by its calling convention.
@@ -68,25 +140,32 @@ func (t *Target) IsKernel(f *ir.Func) bool {
 // HasKernelConvention reports whether f has the calling convention of a
 // kernel, or the annotation that stands for it on NVIDIA before LLVM 20.
 func (t *Target) HasKernelConvention(f *ir.Func) bool {
-	cc := f.CallingConv
-	return cc == enum.CallingConvSPIRKernel || cc == enum.CallingConvAMDGPUKernel || cc == enum.CallingConvPTXKernel || t.annotatedKernels[f]
+	switch f.CallingConv {
+	case enum.CallingConvSPIRKernel, enum.CallingConvAMDGPUKernel, enum.CallingConvPTXKernel:
+		return true
+	}
+	return t.annotatedKernels[f]
 }
 
-// feedsSPIRV reports whether the output may be translated to SPIR-V, whose tools
-// refuse part of LLVM's language.
-func (t *Target) feedsSPIRV() bool { return t.Family == SPIR && t.Platform == "" }
+// FeedsSPIRV reports whether the output must stay fit for SPIR-V, whose tools
+// refuse part of LLVM's language: see AllowsFreeze and AllowsType. They also want
+// allocas first, and each block after its dominator.
+func (t *Target) FeedsSPIRV() bool { return rows[t.Family].feedsSPIRV && t.Platform == "" }
 
 // AllowsFreeze reports whether a pass may introduce a freeze.
-func (t *Target) AllowsFreeze() bool { return !t.feedsSPIRV() }
+func (t *Target) AllowsFreeze() bool { return !t.FeedsSPIRV() }
 
 // AllowsType reports whether a pass may introduce a value of this type.
 func (t *Target) AllowsType(typ types.Type) bool {
-	if !t.feedsSPIRV() {
+	if !t.FeedsSPIRV() {
 		return true
 	}
-	if n := irx.Lanes(typ); n == 1 || n > 4 && n != 8 && n != 16 {
+	if n := irx.Lanes(typ); n > 0 && !slices.Contains(rows[t.Family].vectorLengths, n) {
 		return false
 	}
-	width := irx.ScalarBits(typ)
-	return !types.IsInt(irx.Scalar(typ)) || width == 1 || width == 8 || width == 16 || width == 32 || width == 64
+	return !types.IsInt(irx.Scalar(typ)) || slices.Contains([]int{1, 8, 16, 32, 64}, irx.ScalarBits(typ))
 }
+
+// HasTypedMemory reports whether memory may be accessed only as the type that it
+// was declared with, so that no pass may reinterpret a pointer or offset it by bytes.
+func (t *Target) HasTypedMemory() bool { return rows[t.Family].typedMemory }

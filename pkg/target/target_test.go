@@ -33,7 +33,7 @@ func TestSizes(t *testing.T) {
 			t.Errorf("%s has store size, alloc size and alignment %v, want %v", irx.TypeString(c.t), got, want)
 		}
 	}
-	if got := of(t, "", "", "").Align(types.I64); got != 4 {
+	if got := of(t, "", "e", "").Align(types.I64); got != 4 {
 		t.Errorf("by default i64 is aligned to %d, want 4", got)
 	}
 	if amd.IsSized(types.NewArray(1<<62, types.I64)) {
@@ -50,7 +50,7 @@ func TestMalformedLayouts(t *testing.T) {
 }
 
 func TestGenericSpaceComesFromTheTriple(t *testing.T) {
-	for triple, want := range map[string]int{"": 4, "spir64-unknown-unknown": 4, "spirv64": 4, "amdgcn-amd-amdhsa": 0, "nvptx64": 0, "x86_64-linux": -1} {
+	for triple, want := range map[string]int{"": -1, "spir64-unknown-unknown": 4, "spirv64": 4, "amdgcn-amd-amdhsa": 0, "nvptx64": 0, "x86_64-linux": -1} {
 		if space, ok := of(t, triple, "", "").Family.Space(target.Generic); ok != (want >= 0) || ok && int(space) != want {
 			t.Errorf("on %q the generic space is %d (%t), want %d", triple, space, ok, want)
 		}

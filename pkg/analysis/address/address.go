@@ -101,6 +101,8 @@ type step struct {
 	value edit.Value
 	code  op.Code
 	from  edit.Value
+	// hasRange says that inrange limits what may be accessed through the result.
+	hasRange bool
 }
 
 func stepOf(v edit.Value) step {
@@ -112,6 +114,7 @@ func stepOf(v edit.Value) step {
 	} else if e, ok := irx.ExprOf(v); ok {
 		s.code = e.Op
 		s.from = e.Operands[0]
+		s.hasRange = e.InRange != "" || e.InRangeOperand != 0
 	}
 	return s
 }
@@ -178,10 +181,13 @@ func (a *Analysis) opens(s step) bool {
 	if s.code != op.GEP && s.code != op.BitCast && s.code != op.AddrSpaceCast || !types.IsPointer(s.from.Type()) {
 		return false
 	}
+	if s.hasRange {
+		return false
+	}
 	from, to := spaceOf(s.from), spaceOf(s.value)
 	family := a.target.Family
-	return from == to ||
-		family.Memory(from) != target.Unknown && family.Memory(to) != target.Unknown && a.target.IndexBits(from) == a.target.IndexBits(to)
+	return from == to || family.Memory(from) != target.Unknown && family.Memory(to) != target.Unknown &&
+		a.target.IsKnown() && a.target.IndexBits(from) == a.target.IndexBits(to)
 }
 
 func spaceOf(pointer edit.Value) types.AddrSpace {
@@ -217,7 +223,13 @@ func (a *Analysis) advance(at Address, gep edit.Value) Address {
 	moved := sum{at.terms, at.Offset}
 	symbolic := false
 	for n, index := range indices {
-		if fields, ok := elem.(*types.StructType); ok && n > 0 && a.target.IsSized(fields) {
+		if n == 0 && irx.IsZero(index) { // whatever the size
+			continue
+		}
+		if fields, ok := elem.(*types.StructType); ok && n > 0 {
+			if !a.target.IsSized(fields) {
+				return a.start(step{value: gep})
+			}
 			field, _ := irx.IndexOf(index, len(fields.Fields))
 			moved.constant = wrap(moved.constant+a.target.FieldOffset(fields, field), at.width)
 			elem = fields.Fields[field]

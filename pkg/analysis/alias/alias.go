@@ -74,11 +74,19 @@ func (a *Analysis) Of(access *edit.Inst) Location {
 // written through one of them.
 func (a *Analysis) Overlap(x, y *Location) bool {
 	sized := x.Size != Anywhere && y.Size != Anywhere
-	if distance, ok := x.Distance(y.Address); ok {
+	if distance, ok := x.Distance(y.Address); ok && a.target.IsKnown() {
 		return !sized || distance < x.Size && -y.Size < distance
 	}
-	if distance, modulus := x.Residue(y.Address); sized && x.Size <= distance && distance+y.Size <= modulus {
+	distance, modulus := x.Residue(y.Address)
+	if !a.target.IsKnown() { // addresses may wrap sooner
+		modulus = min(modulus, 1<<target.MinIndexBits)
+		distance &= modulus - 1
+	}
+	if sized && x.Size <= distance && distance+y.Size <= modulus {
 		return false
+	}
+	if x.Anchor == y.Anchor {
+		return true
 	}
 	if x.object != y.object && (x.object.excludes(y.object) || y.object.excludes(x.object)) {
 		return false

@@ -4,7 +4,6 @@ package callgraph
 import (
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/constant"
-	"github.com/llir/llvm/ir/enum"
 
 	"github.com/llopt/llopt/internal/parallel"
 	"github.com/llopt/llopt/pkg/edit"
@@ -135,5 +134,5 @@ func (n *Node) HasUnseenCallers(wholeProgram bool) bool {
 
 // IsReplaceable reports whether the linker may put a different body in place of this one.
 func (n *Node) IsReplaceable() bool {
-	return n.IR.Linkage == enum.LinkageWeak || n.IR.Linkage == enum.LinkageLinkOnce
+	return irx.IsInterposable(n.Module.IR, n.IR)
 }

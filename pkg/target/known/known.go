@@ -76,10 +76,16 @@ func Of(f *ir.Func) *Func {
 	if len(f.Blocks) > 0 {
 		return nil
 	}
-	if row := Named(f.GlobalName); row != nil && (row.IsIntrinsic() || row.Fits(f.Sig)) {
+	row := Named(f.GlobalName)
+	switch {
+	case row == nil || row.IsIntrinsic():
 		return row
+	case !row.Fits(f.Sig) || irx.HasAttr(f.FuncAttrs, "nobuiltin"):
+		return nil
+	case !strings.HasPrefix(row.Name, "__") && !isOpenCL(f): // elsewhere the name is the user's to take
+		return nil
 	}
-	return nil
+	return row
 }
 
 // Named returns the row for a symbol, or nil. For GenISA it takes the longest
@@ -88,10 +94,15 @@ func Of(f *ir.Func) *Func {
 func Named(symbol string) *Func {
 	if mangled, ok := strings.CutPrefix(symbol, "_Z"); ok {
 		rest := strings.TrimLeft(mangled, "0123456789")
-		if length, err := strconv.Atoi(mangled[:len(mangled)-len(rest)]); err == nil && length <= len(rest) {
-			return table[rest[:length]]
+		length, err := strconv.Atoi(mangled[:len(mangled)-len(rest)])
+		if err != nil || length > len(rest) {
+			return nil
 		}
-		return nil
+		row := table[rest[:length]]
+		if row == nil || !row.hasMangling(rest[length:]) {
+			return nil
+		}
+		return row
 	}
 	if !strings.HasPrefix(symbol, "llvm.") && !strings.HasPrefix(symbol, "__") {
 		return nil

@@ -1,6 +1,26 @@
 package known
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/enum"
+)
+
+// isOpenCL reports whether a declaration belongs to a program in OpenCL C, or was compiled for SPIR.
+func isOpenCL(f *ir.Func) bool {
+	if f.CallingConv == enum.CallingConvSPIRFunc {
+		return true
+	}
+	m := f.Parent
+	return m != nil && (strings.HasPrefix(m.TargetTriple, "spir") || m.NamedMetadataDefs["opencl.ocl.version"] != nil)
+}
+
+// hasMangling tells a builtin from a user's overload of it. Each i32 that a signature starts with is unsigned.
+func (f *Func) hasMangling(parameters string) bool {
+	_, expected, _ := strings.Cut(f.signature, " ")
+	return !strings.HasPrefix(expected, "i32") || strings.HasPrefix(parameters, "j")
+}
 
 // OpenCL's work-item functions and barriers.
 var (

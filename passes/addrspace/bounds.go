@@ -6,10 +6,10 @@ import (
 	"github.com/llopt/llopt/pkg/op"
 )
 
-// markAstray marks those getelementptrs without inbounds whose high bits matter.
-// In a short space they would wrap. An access cannot tell, since it must be back
+// markOutOfBounds marks those getelementptrs without inbounds whose high bits matter.
+// In another space they could wrap, or add to another null. An access cannot tell, since it must be back
 // within its object. All else can, even a phi, which may have to stay generic.
-func (s *inference) markAstray(f *edit.Func, unbounded []*edit.Inst) {
+func (s *inference) markOutOfBounds(f *edit.Func, unbounded []*edit.Inst) {
 	if len(unbounded) == 0 {
 		return
 	}
@@ -33,7 +33,7 @@ func (s *inference) markAstray(f *edit.Func, unbounded []*edit.Inst) {
 	}
 	for _, gep := range unbounded {
 		if observed[gep.ID()] {
-			s.raise(gep, astray)
+			s.raise(gep, outOfBounds)
 		}
 	}
 }

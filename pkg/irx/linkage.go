@@ -1,0 +1,49 @@
+package irx
+
+import (
+	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/constant"
+	"github.com/llir/llvm/ir/enum"
+	"github.com/llir/llvm/ir/metadata"
+)
+
+// IsInterposable reports whether the linker or the loader may put a definition
+// that behaves differently in place of that of a function or variable of m.
+func IsInterposable(m *ir.Module, global constant.Constant) bool {
+	switch g := global.(type) {
+	case *ir.Func:
+		return isInterposable(m, g.Linkage, g.Preemption, g.Visibility)
+	case *ir.Global:
+		return isInterposable(m, g.Linkage, g.Preemption, g.Visibility)
+	}
+	return true
+}
+
+func isInterposable(m *ir.Module, linkage enum.Linkage, preemption enum.Preemption, visibility enum.Visibility) bool {
+	switch linkage {
+	case enum.LinkageWeak, enum.LinkageLinkOnce, enum.LinkageCommon, enum.LinkageExternWeak:
+		return true
+	case enum.LinkageInternal, enum.LinkagePrivate:
+		return false
+	}
+	isLocal := preemption == enum.PreemptionDSOLocal || visibility == enum.VisibilityHidden || visibility == enum.VisibilityProtected
+	return !isLocal && hasModuleFlag(m, "SemanticInterposition")
+}
+
+// hasModuleFlag reports whether !llvm.module.flags gives a key a number other than 0.
+func hasModuleFlag(m *ir.Module, key string) bool {
+	flags := m.NamedMetadataDefs["llvm.module.flags"]
+	if flags == nil {
+		return false
+	}
+	for _, flag := range flags.Nodes {
+		items := Items(flag)
+		if len(items) != 3 {
+			continue
+		}
+		if name, ok := items[1].(*metadata.String); ok && name.Value == key {
+			return !IsZero(ValueIn(items[2]))
+		}
+	}
+	return false
+}
