@@ -49,7 +49,8 @@ func isDisputed(callee *known.Func, l known.Lane) bool {
 	case known.BFI, known.UBFE, known.IBFE: // the hardware reads five bits of each, and IGC's folder all
 		return !l.Args[0].Below(32) || !l.Args[1].Below(32)
 	}
-	return false
+	depends := func(x arith.Int) bool { return l.In.Format.IsSubnormal(x) || l.In.Format.IsSignaling(x) }
+	return callee.IsDeviceMath() && l.In.IsFloat() && slices.ContainsFunc(l.Args, depends)
 }
 
 // pair folds a function with two results, which come as a struct or a vector.

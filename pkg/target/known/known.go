@@ -1,5 +1,6 @@
 // Package known is the one table of functions that llopt understands by name:
-// LLVM's intrinsics, IGC's GenISA and GenX intrinsics, and OpenCL's builtins.
+// LLVM's intrinsics, IGC's GenISA and GenX intrinsics, OpenCL's builtins,
+// NVIDIA's and AMD's intrinsics and math libraries, and the C library.
 // The verifier, the folder, the analyses and the interpreter all read it.
 package known
 
@@ -103,6 +104,9 @@ func Named(symbol string) *Func {
 			return nil
 		}
 		return row
+	}
+	if isDeviceMath(symbol) {
+		return deviceMath()[symbol]
 	}
 	if !strings.HasPrefix(symbol, "llvm.") && !strings.HasPrefix(symbol, "__") {
 		return nil

@@ -1,0 +1,82 @@
+package known
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/llir/llvm/ir"
+)
+
+// The functions of the C and C++ libraries that manage and move memory.
+var (
+	// Malloc also stands for operator new, and for OpenMP's allocator of shared variables.
+	Malloc = &Func{Name: "malloc", Effects: hidden | Unwinds, signature: "p i"}
+	Calloc = &Func{Name: "calloc", Effects: hidden, signature: "p i i"}
+	// Free also stands for operator delete, and for OpenMP's counterpart.
+	Free     = &Func{Name: "free", Effects: args | hidden | Traps, signature: "void p ..."}
+	CMemCpy  = &Func{Name: "memcpy", Effects: args | Traps, signature: "p p p i"}
+	CMemMove = &Func{Name: "memmove", Effects: args | Traps, signature: "p p p i"}
+	CMemSet  = &Func{Name: "memset", Effects: WritesArgs | Traps, signature: "p p i32 i"}
+)
+
+// InLibrary returns the row for a declaration that a compiler may take for a function of the
+// C library, and so remove or replace, or nil. Whether the module allows that is not its concern.
+func InLibrary(f *ir.Func) *Func {
+	if len(f.Blocks) > 0 {
+		return nil
+	}
+	if row := library()[f.GlobalName]; row != nil && row.Fits(f.Sig) {
+		return row
+	}
+	return nil
+}
+
+var library = sync.OnceValue(func() map[string]*Func {
+	rows := map[string]*Func{}
+	for row, names := range map[*Func]string{
+		Malloc: "malloc _Znwm _Znam _Znwj _Znaj __kmpc_alloc_shared", Calloc: "calloc",
+		Free:    "free _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm _ZdlPvj _ZdaPvj __kmpc_free_shared",
+		CMemCpy: "memcpy", CMemMove: "memmove", CMemSet: "memset",
+	} {
+		for name := range strings.FieldsSeq(names) {
+			rows[name] = row
+		}
+	}
+	add := func(effects Effects, names string) {
+		for name := range strings.FieldsSeq(names) {
+			rows[name] = &Func{Name: name, Effects: effects, signature: "..."}
+		}
+	}
+	add(Traps, "abs labs llabs ffs ffsl ffsll fls flsl flsll isdigit isascii toascii htonl htons ntohl ntohs")
+	add(ReadsArgs|Traps, `strlen strnlen wcslen strcmp strncmp memcmp bcmp memchr memrchr strchr strrchr strstr
+		strpbrk strspn strcspn`)
+	add(ReadsArgs|ReadsHidden|Traps, "strcasecmp strncasecmp strcoll getenv")
+	add(Anything, `printf fprintf vprintf vfprintf puts fputs putchar putc fputc fwrite fflush perror
+		sprintf snprintf vsprintf vsnprintf scanf sscanf fscanf getchar getc fgetc fgets fread fopen fclose
+		strcpy stpcpy strncpy stpncpy strlcpy strcat strncat strlcat strdup strndup mempcpy memccpy bcopy bzero
+		atoi atol atoll atof strtol strtoll strtoul strtoull strtof strtod strtold qsort
+		realloc reallocf aligned_alloc posix_memalign memalign valloc atexit __cxa_atexit
+		__memcpy_chk __memmove_chk __memset_chk __strcpy_chk __strncpy_chk __sprintf_chk __snprintf_chk
+		frexp frexpf modf modff sincos sincosf remquo remquof remainder remainderf fdim fdimf logb logbf ilogb ilogbf
+		scalbn scalbnf nan nanf cabs cabsf lround lroundf llround llroundf lrint lrintf roundeven roundevenf`)
+	for _, m := range mathFunctions() {
+		effects := WritesOther // errno
+		if m.exact {
+			effects = Pure
+		}
+		if m.name != "rsqrt" {
+			rows[m.name] = m.row(m.name, "double", effects)
+			rows[m.name+"f"] = m.row(m.name+"f", "float", effects)
+		}
+	}
+	return rows
+})
+
+// IsOutput reports whether f is a library function that only reads its arguments and writes to a stream.
+func (f *Func) IsOutput() bool {
+	switch f.Name {
+	case "printf", "fprintf", "puts", "fputs", "putchar", "putc", "fputc", "fwrite", "fflush":
+		return true
+	}
+	return false
+}
