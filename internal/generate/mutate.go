@@ -45,7 +45,7 @@ func Mutant(source string, seed uint64) string {
 			}
 		}
 		m.Sync()
-		for n, f := range m.Funcs() {
+		for n, f := range m.Definitions() {
 			if failures[n] < patience && verify.Changed(raw, []*ir.Func{f.IR}, 1) != nil {
 				failures[n] = failures[n] + 1
 				valid = false

@@ -24,11 +24,15 @@ func Named(t testing.TB, f *edit.Func, name string) *edit.Inst {
 // Text returns a function as it now stands. The test fails if its module is not valid.
 func Text(t testing.TB, f *edit.Func) string {
 	t.Helper()
-	f.Module.Sync()
-	if err := verify.Module(f.Module.IR, 1); err != nil {
-		t.Fatalf("%v\n%s", err, irtext.FuncString(f.IR))
+	var text string
+	err := f.Module.Inspect(nil, func([]*edit.Func) error {
+		text = irtext.FuncString(f.IR)
+		return verify.Module(f.Module.IR, 1)
+	})
+	if err != nil {
+		t.Fatalf("%v\n%s", err, text)
 	}
-	return irtext.FuncString(f.IR)
+	return text
 }
 
 // Refines fails the test unless f is valid and behaves as its namesake in source does.
@@ -36,7 +40,13 @@ func Text(t testing.TB, f *edit.Func) string {
 func Refines(t testing.TB, f *edit.Func, source string) bool {
 	t.Helper()
 	after := Text(t, f)
-	report, err := check.Modules(t.Context(), Func(t, source).Module.IR, f.Module.IR, check.Options{Steps: 4000, Jobs: 1})
+	before := Func(t, source).Module
+	before.Sync()
+	var report *check.Report
+	err := f.Module.Inspect(nil, func([]*edit.Func) (err error) {
+		report, err = check.Modules(t.Context(), before.IR, f.Module.IR, check.Options{Steps: 4000, Jobs: 1})
+		return err
+	})
 	if err == nil {
 		err = report.Err()
 	}

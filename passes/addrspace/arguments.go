@@ -16,8 +16,9 @@ var lowerArgumentsPass = &pass.Pass{
 	Doc: "Gives a generic parameter the address space that every caller casts its argument from, callers first, and resolves the " +
 		"function's body. Unlike IGC it keeps the attributes of calls, and leaves alone byval parameters, functions whose address " +
 		"is taken and, without -whole-program, those that other modules can call.",
-	Rules:  []*pass.Rule{narrowParameter},
-	Module: lowerArguments,
+	Rules:     []*pass.Rule{narrowParameter},
+	Module:    lowerArguments,
+	KeepsOpen: true,
 }
 
 var narrowParameter = &pass.Rule{

@@ -14,8 +14,9 @@ var propagateResultsPass = &pass.Pass{
 	Name: "igc-gas-ret-value-propagator",
 	Doc: "Gives a generic result the address space that every return casts it from, callees first, and resolves the callers. " +
 		"Unlike IGC it leaves alone functions whose address is taken and, without -whole-program, those that other modules can call.",
-	Rules:  []*pass.Rule{narrowReturn},
-	Module: propagateResults,
+	Rules:     []*pass.Rule{narrowReturn},
+	Module:    propagateResults,
+	KeepsOpen: true,
 }
 
 var narrowReturn = &pass.Rule{

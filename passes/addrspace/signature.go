@@ -40,7 +40,7 @@ func fixedType(node *callgraph.Node, wholeProgram bool) string {
 // isRedirectable reports whether a call may be given a callee of another type.
 func isRedirectable(call *edit.Inst, wholeProgram bool) bool {
 	return call.Op() == op.Call && !call.IsMustTail() && (wholeProgram || !call.Func().HasAttr("optnone")) &&
-		*call.Site().CallingConv == call.Direct().CallingConv
+		call.CallingConv() == call.Direct().CallingConv
 }
 
 // fixedInPlace says why the type of a function and of all its calls cannot change, or returns "".

@@ -20,8 +20,9 @@ var staticResolutionPass = &pass.Pass{
 	Doc: "Where no kernel that reaches a function ever makes a generic pointer to anything but global memory, turns the function's " +
 		"generic accesses into global ones. Pointers from the host count as global. Unlike IGC it also counts constant casts, " +
 		"inttoptr, what declared functions may produce, and callers outside the module.",
-	Rules:  []*pass.Rule{assumeGlobal, neverOnChip},
-	Module: resolveStatically,
+	Rules:     []*pass.Rule{assumeGlobal, neverOnChip},
+	Module:    resolveStatically,
+	KeepsOpen: true,
 }
 
 var (

@@ -16,6 +16,7 @@ var mem2RegPass = &pass.Pass{
 		"Unlike LLVM's pass of this name it also sees through the casts to generic that clang gives each variable on amdgcn.",
 	Rules: []*pass.Rule{promoteVariable},
 	Func:  promoteVariables,
+	Only:  []op.Code{op.Alloca},
 }
 
 var promoteVariable = &pass.Rule{

@@ -22,8 +22,9 @@ var versionPass = &pass.Pass{
 		"The fast version has three segments that clip nothing: below x, inside the range, and across y. " +
 		"IGC runs each segment at least once, which is wrong for short loops; llopt tests before each. " +
 		"A module that has !IGCMetadata gets psInfo.hasVersionedLoop set.",
-	Rules:  []*pass.Rule{threeSegments, constantRatio},
-	Module: versionLoops,
+	Rules:     []*pass.Rule{threeSegments, constantRatio},
+	Module:    versionLoops,
+	KeepsOpen: true,
 }
 
 // versionLoops runs alone, because it writes the module's metadata.

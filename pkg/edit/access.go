@@ -1,6 +1,8 @@
 package edit
 
 import (
+	"cmp"
+
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/types"
 
@@ -11,14 +13,18 @@ import (
 // ElemType returns the source element type of a getelementptr, the allocated
 // type of an alloca, or the type that a load, store or atomic accesses.
 func (i *Inst) ElemType() types.Type {
-	switch raw := i.raw.(type) {
-	case *ir.InstGetElementPtr:
-		return raw.ElemType
-	case *ir.InstAlloca:
-		return raw.ElemType
-	case *ir.InstStore:
+	switch i.op {
+	case op.GEP, op.Alloca:
+		switch shell := i.shell().(type) {
+		case *ir.InstGetElementPtr:
+			return shell.ElemType
+		case *ir.InstAlloca:
+			return shell.ElemType
+		}
+		return i.elem
+	case op.Store:
 		return i.Operand(0).Type()
-	case *ir.InstCmpXchg, *ir.InstAtomicRMW:
+	case op.CmpXchg, op.AtomicRMW:
 		return i.Operand(1).Type()
 	}
 	return i.typ
@@ -40,42 +46,45 @@ func (i *Inst) Address() Value { return i.AddressUse().value }
 
 // Align returns the alignment of an alloca, load, store or atomic, stated or not.
 func (i *Inst) Align() int64 {
-	layout := i.Func().Module.Target.Layout
-	var align ir.Align
-	switch raw := i.raw.(type) {
-	case *ir.InstLoad:
-		align = raw.Align
-	case *ir.InstStore:
-		align = raw.Align
-	case *ir.InstAlloca:
-		align = raw.Align
-	default:
-		align = irx.ExtraOf(*i.md).Align
-		if align == 0 {
-			return layout.StoreSize(i.ElemType())
-		}
+	align := i.align.value()
+	if field := alignField(i.shell()); field != nil {
+		align = *field
+	} else if i.op == op.CmpXchg || i.op == op.AtomicRMW {
+		return cmp.Or(int64(irx.ExtraOf(i.md).Align), i.Func().Module.Target.StoreSize(i.ElemType()))
 	}
 	if align == 0 {
-		return layout.Align(i.ElemType())
+		return i.Func().Module.Target.Align(i.ElemType())
 	}
 	return int64(align)
 }
 
+func alignField(shell irx.Inst) *ir.Align {
+	switch shell := shell.(type) {
+	case *ir.InstLoad:
+		return &shell.Align
+	case *ir.InstStore:
+		return &shell.Align
+	case *ir.InstAlloca:
+		return &shell.Align
+	}
+	return nil
+}
+
 // SetAlign replaces the alignment of an alloca, load or store.
 func (i *Inst) SetAlign(align int64) {
-	switch raw := i.Mutable().(type) {
-	case *ir.InstLoad:
-		raw.Align = ir.Align(align)
-	case *ir.InstStore:
-		raw.Align = ir.Align(align)
-	default:
-		raw.(*ir.InstAlloca).Align = ir.Align(align)
+	if i.detail != nil {
+		*alignField(i.Mutable()) = ir.Align(align)
+		return
 	}
+	i.align = alignmentOf(align)
+	i.changed()
 }
 
 // IsVolatile reports whether i is a volatile access, or a volatile memcpy or its like.
 func (i *Inst) IsVolatile() bool {
-	switch raw := i.raw.(type) {
+	switch raw := i.shell().(type) {
+	case nil:
+		return false
 	case *ir.InstLoad:
 		return raw.Volatile
 	case *ir.InstStore:
@@ -90,7 +99,7 @@ func (i *Inst) IsVolatile() bool {
 
 // IsAtomic reports whether i is an atomic access or a fence.
 func (i *Inst) IsAtomic() bool {
-	switch raw := i.raw.(type) {
+	switch raw := i.shell().(type) {
 	case *ir.InstLoad:
 		return raw.Atomic
 	case *ir.InstStore:
@@ -101,15 +110,15 @@ func (i *Inst) IsAtomic() bool {
 
 // IsSimple reports whether i is a load or store that is neither volatile nor atomic.
 func (i *Inst) IsSimple() bool {
-	return (i.op == op.Load || i.op == op.Store) && !i.IsVolatile() && !i.IsAtomic()
+	return (i.op == op.Load || i.op == op.Store) && (i.detail == nil || !i.IsVolatile() && !i.IsAtomic())
 }
 
 // Indices returns those of an extractvalue or insertvalue.
 func (i *Inst) Indices() []uint64 {
-	if extract, ok := i.raw.(*ir.InstExtractValue); ok {
+	if extract, ok := i.shell().(*ir.InstExtractValue); ok {
 		return extract.Indices
 	}
-	return i.raw.(*ir.InstInsertValue).Indices
+	return i.shell().(*ir.InstInsertValue).Indices
 }
 
 // Mask returns the lanes that a shufflevector selects, as irx.Mask does.

@@ -12,7 +12,7 @@ import (
 // reclaimAnchored takes back from the tail of a split block what must stay in an entry block or a loop's header.
 func (b *Block) reclaimAnchored(tail *Block) {
 	for i := range tail.Insts() {
-		if b == b.fn.Entry() && i.isFixedAlloca() {
+		if b == b.fn.Entry() && i.IsFixedAlloca() {
 			i.MoveBefore(b.First()) // out of the way of later splits
 		} else if i.isAnchoredCall() && !slices.ContainsFunc(i.OperandList(0, i.NumOperands()), tail.defines) {
 			i.MoveBefore(b.Terminator())
@@ -25,10 +25,13 @@ func (b *Block) defines(v Value) bool {
 	return ok && i.block == b
 }
 
-// isFixedAlloca reports whether i is an alloca that the entry block makes part of the frame.
-func (i *Inst) isFixedAlloca() bool {
-	raw, ok := i.raw.(*ir.InstAlloca)
-	return ok && !raw.InAlloca && (i.NumOperands() == 0 || irx.IsConstant(i.Operand(0)))
+// IsFixedAlloca reports whether i is an alloca that an entry block makes part of the frame.
+func (i *Inst) IsFixedAlloca() bool {
+	if i.op != op.Alloca {
+		return false
+	}
+	shell, _ := i.shell().(*ir.InstAlloca)
+	return (shell == nil || !shell.InAlloca) && (i.NumOperands() == 0 || irx.IsConstant(i.Operand(0)))
 }
 
 func (i *Inst) isAnchoredCall() bool {

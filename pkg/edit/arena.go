@@ -55,16 +55,17 @@ func (a *arena[Node]) release() {
 	*a = arena[Node]{}
 }
 
-// Close writes f back to llir's structs and gives up its nodes, which must not
-// be touched again. The next Module.Sync still reports whether it changed.
-func (f *Func) Close() {
-	if f.synced != f.edits {
-		f.sync()
+func (f *Func) releaseNodes() {
+	if !f.isOpen {
+		return
 	}
 	f.insts.release()
 	f.uses.release()
 	f.first = nil
 	f.last = nil
-	f.memos = nil
-	f.closed = true
+	f.Params = nil
+	f.names = nil
+	f.latest = nil
+	f.Forget()
+	f.isOpen = false
 }

@@ -1,6 +1,9 @@
 package edit
 
 import (
+	"slices"
+
+	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/enum"
 
 	"github.com/llopt/llopt/pkg/irx"
@@ -12,7 +15,7 @@ func (i *Inst) ArgAttr(n int, name string) (irx.Attr, bool) {
 	if n >= i.NumArgs() {
 		return irx.Attr{}, false
 	}
-	_, attrs := i.Site().Arg(n)
+	_, attrs := i.site().Arg(n)
 	attr, ok := irx.FindAttr(attrs, name)
 	if callee := i.Direct(); !ok && callee != nil && n < len(callee.Params) {
 		return irx.FindAttr(callee.Params[n].Attrs, name)
@@ -26,10 +29,66 @@ func (i *Inst) ArgHasAttr(n int, name string) bool {
 	return ok
 }
 
+// CallHasAttr reports whether a call, or the function that it names, has a function attribute.
+func (i *Inst) CallHasAttr(name string) bool {
+	callee, isNamed := i.Callee().(*ir.Func)
+	return irx.HasAttr(i.CallAttrs(), name) || isNamed && irx.HasAttr(callee.FuncAttrs, name)
+}
+
+// CallAttrs returns the function attributes that a call itself has, not to be written into.
+func (i *Inst) CallAttrs() []ir.FuncAttribute { return *i.site().FuncAttrs }
+
+// ResultAttr returns an attribute that a call, or the function that it calls directly, gives to the result.
+func (i *Inst) ResultAttr(name string) (irx.Attr, bool) {
+	attr, ok := irx.FindAttr(*i.site().ReturnAttrs, name)
+	if callee := i.Direct(); !ok && callee != nil {
+		return irx.FindAttr(callee.ReturnAttrs, name)
+	}
+	return attr, ok
+}
+
+// ResultHasAttr reports whether ResultAttr finds the attribute.
+func (i *Inst) ResultHasAttr(name string) bool {
+	_, ok := i.ResultAttr(name)
+	return ok
+}
+
 // IsNoDuplicate reports whether i is a call that must not be copied.
-func (i *Inst) IsNoDuplicate() bool {
-	callee := i.Direct()
-	return i.op.IsCall() && irx.HasAttr(*i.Site().FuncAttrs, "noduplicate") || callee != nil && irx.HasAttr(callee.FuncAttrs, "noduplicate")
+func (i *Inst) IsNoDuplicate() bool { return i.op.IsCall() && i.CallHasAttr("noduplicate") }
+
+// AddAttrs gives the function more attributes. Calls of it have the effects that they then allow.
+func (f *Func) AddAttrs(attrs ...irx.Attr) {
+	list := slices.Clip(f.IR.FuncAttrs)
+	for _, attr := range attrs {
+		list = append(list, attr)
+	}
+	f.setAttrs(list)
+}
+
+// RemoveAttrs takes the named attributes from the function, but not from others that share its group.
+func (f *Func) RemoveAttrs(names ...string) {
+	if !slices.ContainsFunc(names, f.HasAttr) {
+		return
+	}
+	var list []ir.FuncAttribute
+	for attr := range irx.Attrs(f.IR.FuncAttrs) {
+		if !slices.Contains(names, attr.Name) {
+			list = append(list, attr)
+		}
+	}
+	f.setAttrs(list)
+}
+
+func (f *Func) setAttrs(list []ir.FuncAttribute) {
+	f.IR.FuncAttrs = list
+	*f.Module.callees[f.IR] = describe(f.IR)
+	f.Touch()
+}
+
+// AddAttr gives the parameter one more attribute.
+func (p *Param) AddAttr(attr irx.Attr) {
+	p.IR.Attrs = append(slices.Clip(p.IR.Attrs), attr)
+	p.fn.Touch()
 }
 
 // IsInternal reports whether no other module can name the function.

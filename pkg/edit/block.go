@@ -14,19 +14,19 @@ import (
 
 // Block is a basic block.
 type Block struct {
-	raw         *ir.Block
+	raw         *ir.Block // empty; it is what a blockaddress names
+	name        string
 	fn          *Func // nil once erased
 	first, last *Inst
 	lastPhi     *Inst // nil, or a phi with only phis before it: where to look on for the first other instruction
 	prev, next  *Block
 	preds       []*Block
 	id          int32
-	dirty       bool
 }
 
 // NewBlock adds an empty block after another, or last if that is nil.
 func (f *Func) NewBlock(name string, after *Block) *Block {
-	b := &Block{dirty: true}
+	b := &Block{}
 	f.adopt(b, &ir.Block{Parent: f.IR})
 	if after == nil {
 		after = f.last
@@ -85,18 +85,14 @@ func (b *Block) MoveAfter(other *Block) {
 // Type implements value.Value.
 func (*Block) Type() types.Type { return types.Label }
 
-// Ident implements value.Value. Numbers are those of the last Sync.
-func (b *Block) Ident() string  { return b.raw.Ident() }
-func (b *Block) String() string { return "label " + b.Ident() }
-
 // ID returns a small number that no other block of the function has ever had.
 func (b *Block) ID() int { return int(b.id) }
 
 // Name returns the label, or "".
-func (b *Block) Name() string { return b.raw.LocalName }
+func (b *Block) Name() string { return b.name }
 
 // SetName labels the block, with a number added if the name is taken.
-func (b *Block) SetName(name string) { b.fn.rename(&b.raw.LocalIdent, name) }
+func (b *Block) SetName(name string) { b.fn.rename(&b.name, name) }
 
 // Func returns the function of the block, or nil if it is erased.
 func (b *Block) Func() *Func { return b.fn }
@@ -206,7 +202,10 @@ func (b *Block) IsPad() bool {
 }
 
 // IsAddressTaken reports whether a blockaddress names the block, which must then stay.
-func (b *Block) IsAddressTaken() bool { return b.fn.Module.addressTaken[b.raw] }
+func (b *Block) IsAddressTaken() bool {
+	taken := b.fn.Module.addressTaken
+	return len(taken) > 0 && taken[b.raw]
+}
 
 // Targets returns the successors of a terminator or the incoming blocks of a
 // phi. Edits change the slice.
@@ -254,7 +253,6 @@ func (b *Block) takeFrom(first *Inst) {
 		i.unlink()
 		b.link(i, b.last)
 	}
-	b.dirty = true
 	for _, succ := range b.Succs() {
 		for phi := range succ.Phis() {
 			phi.ReplaceTarget(from, b)
@@ -266,7 +264,7 @@ func (b *Block) takeFrom(first *Inst) {
 func (b *Block) MergeIntoPred() {
 	pred := b.SolePred()
 	for phi := range b.Phis() {
-		phi.Replace(phi.Operand(0))
+		phi.replace(phi.Operand(0))
 	}
 	pred.Terminator().Erase()
 	pred.takeFrom(b.first)
@@ -300,7 +298,7 @@ func (b *Block) Erase() {
 	}
 	for b.last != nil {
 		if i := b.last; i.numUses > 0 {
-			i.Replace(irx.Poison(i.typ))
+			i.replace(irx.Poison(i.typ))
 		} else {
 			i.Erase()
 		}

@@ -12,12 +12,16 @@ import (
 	"github.com/llopt/llopt/pkg/target/known"
 )
 
+func (b *Builder) build(code op.Code, t types.Type, operands ...Value) *Inst {
+	return b.place(b.newInst(code, t, operands...))
+}
+
 // Binary builds integer or floating-point arithmetic.
 func (b *Builder) Binary(code op.Code, x, y Value) Value {
 	if c := b.folder().Binary(code, b.flags&code.Flags(), x, y); c != nil {
 		return b.existing(c)
 	}
-	return b.Insert(irx.NewBinary(code, x.Type(), x, y))
+	return b.build(code, x.Type(), x, y)
 }
 
 // BinaryInt builds integer arithmetic with a constant on the right.
@@ -36,7 +40,7 @@ func (b *Builder) FNeg(x Value) Value {
 	if c := b.folder().FNeg(x); c != nil {
 		return b.existing(c)
 	}
-	return b.Insert(&ir.InstFNeg{X: x, Typ: x.Type()})
+	return b.build(op.FNeg, x.Type(), x)
 }
 
 // Compare builds an icmp or fcmp.
@@ -44,7 +48,9 @@ func (b *Builder) Compare(pred op.Pred, x, y Value) Value {
 	if c := b.folder().Compare(pred, b.flags&pred.Code().Flags(), x, y); c != nil {
 		return b.existing(c)
 	}
-	return b.Insert(irx.NewCompare(pred, x.Type(), x, y))
+	i := b.newInst(pred.Code(), irx.WithScalar(x.Type(), types.I1), x, y)
+	i.pred = pred
+	return b.place(i)
 }
 
 // Cast builds a conversion, unless x has that type already. A cast of a constant
@@ -59,7 +65,7 @@ func (b *Builder) Cast(code op.Code, x Value, to types.Type) Value {
 	if c, ok := x.(constant.Constant); ok && types.IsPointer(to) && types.IsPointer(x.Type()) {
 		return b.existing(irx.Expr{Op: code, Typ: to, Operands: []constant.Constant{c}}.Constant())
 	}
-	return b.Insert(irx.NewCast(code, x, to))
+	return b.build(code, to, x)
 }
 
 // BitCast builds a bitcast, unless x has that type already.
@@ -78,18 +84,18 @@ func (b *Builder) Select(cond, x, y Value) Value {
 	if c := b.folder().Select(cond, x, y); c != nil {
 		return b.existing(c)
 	}
-	return b.Insert(&ir.InstSelect{Cond: cond, ValueTrue: x, ValueFalse: y, Typ: x.Type()})
+	return b.build(op.Select, x.Type(), cond, x, y)
 }
 
 // Freeze builds a freeze. See target.Target.AllowsFreeze.
-func (b *Builder) Freeze(x Value) *Inst { return b.Insert(&ir.InstFreeze{X: x, Typ: x.Type()}) }
+func (b *Builder) Freeze(x Value) *Inst { return b.build(op.Freeze, x.Type(), x) }
 
 // ExtractElement builds the reading of a lane.
 func (b *Builder) ExtractElement(vector, index Value) Value {
 	if c := b.folder().ExtractElement(vector, index); c != nil {
 		return b.existing(c)
 	}
-	return b.Insert(&ir.InstExtractElement{X: vector, Index: index, Typ: irx.Scalar(vector.Type())})
+	return b.build(op.ExtractElement, irx.Scalar(vector.Type()), vector, index)
 }
 
 // InsertElement builds the writing of a lane.
@@ -97,7 +103,7 @@ func (b *Builder) InsertElement(vector, elem, index Value) Value {
 	if c := b.folder().InsertElement(vector, elem, index); c != nil {
 		return b.existing(c)
 	}
-	return b.Insert(&ir.InstInsertElement{X: vector, Elem: elem, Index: index, Typ: vector.Type().(*types.VectorType)})
+	return b.build(op.InsertElement, vector.Type(), vector, elem, index)
 }
 
 // Shuffle builds a shufflevector. A lane of -1 is undefined, and y may be nil.
@@ -108,7 +114,7 @@ func (b *Builder) Shuffle(x, y Value, mask []int) Value {
 	if c := b.folder().Shuffle(x, y, mask); c != nil {
 		return b.existing(c)
 	}
-	return b.Insert(&ir.InstShuffleVector{X: x, Y: y, Mask: irx.MaskOf(mask), Typ: irx.VectorType(len(mask), irx.Scalar(x.Type()))})
+	return b.build(op.ShuffleVector, irx.VectorType(len(mask), irx.Scalar(x.Type())), x, y, irx.MaskOf(mask))
 }
 
 // ExtractValue builds the reading of a member of an aggregate.
@@ -134,22 +140,35 @@ func (b *Builder) GEP(elem types.Type, base Value, indices ...Value) *Inst {
 	if !ok {
 		panic("edit: these indices do not fit " + irx.TypeString(elem))
 	}
-	return b.Insert(&ir.InstGetElementPtr{ElemType: elem, Src: base, Indices: slices.Clone(indices), Typ: t})
+	i := b.Func().newNode(op.GEP, t, 1+len(indices))
+	i.elem = elem
+	i.operands[0].value = base
+	for n, index := range indices {
+		i.operands[1+n].value = index
+	}
+	return b.place(i)
 }
 
 // Alloca builds an alloca in an address space.
 func (b *Builder) Alloca(t types.Type, space types.AddrSpace, align int64) *Inst {
-	return b.Insert(&ir.InstAlloca{ElemType: t, AddrSpace: space, Align: ir.Align(align), Typ: b.Func().Module.PointerTo(t, space)})
+	i := b.newInst(op.Alloca, b.Func().Module.PointerTo(t, space))
+	i.elem = t
+	i.align = alignmentOf(align)
+	return b.place(i)
 }
 
 // Load builds a simple load, after the bitcast that a typed pointer may need.
 func (b *Builder) Load(t types.Type, address Value, align int64) *Inst {
-	return b.Insert(&ir.InstLoad{ElemType: t, Src: b.pointingTo(t, address), Align: ir.Align(align)})
+	i := b.newInst(op.Load, t, b.pointingTo(t, address))
+	i.align = alignmentOf(align)
+	return b.place(i)
 }
 
 // Store builds a simple store, after the bitcast that a typed pointer may need.
 func (b *Builder) Store(v, address Value, align int64) *Inst {
-	return b.Insert(&ir.InstStore{Src: v, Dst: b.pointingTo(v.Type(), address), Align: ir.Align(align)})
+	i := b.newInst(op.Store, types.Void, v, b.pointingTo(v.Type(), address))
+	i.align = alignmentOf(align)
+	return b.place(i)
 }
 
 func (b *Builder) pointingTo(t types.Type, address Value) Value {
@@ -173,9 +192,33 @@ func (b *Builder) Intrinsic(row *known.Func, result types.Type, overloads []type
 }
 
 // Br builds an unconditional branch. Phis are left to the caller, here and in CondBr.
-func (b *Builder) Br(to *Block) *Inst { return b.Insert(&ir.TermBr{Target: to}) }
+func (b *Builder) Br(to *Block) *Inst {
+	i := b.newInst(op.Br, types.Void)
+	i.targets.list = append(i.targets.list, to)
+	return b.place(i)
+}
 
 // CondBr builds a conditional branch.
 func (b *Builder) CondBr(cond Value, ifTrue, ifFalse *Block) *Inst {
-	return b.Insert(&ir.TermCondBr{Cond: cond, TargetTrue: ifTrue, TargetFalse: ifFalse})
+	i := b.newInst(op.CondBr, types.Void, cond)
+	i.targets.list = append(i.targets.list, ifTrue, ifFalse)
+	return b.place(i)
 }
+
+// Switch builds a switch with no cases yet.
+func (b *Builder) Switch(x Value, otherwise *Block) *Inst {
+	i := b.newInst(op.Switch, types.Void, x)
+	i.targets.list = append(i.targets.list, otherwise)
+	return b.place(i)
+}
+
+// Ret builds a return of a value, or of nothing if that is nil.
+func (b *Builder) Ret(v Value) *Inst {
+	if v == nil {
+		return b.build(op.Ret, types.Void)
+	}
+	return b.build(op.Ret, types.Void, v)
+}
+
+// Unreachable builds an unreachable.
+func (b *Builder) Unreachable() *Inst { return b.build(op.Unreachable, types.Void) }

@@ -2,9 +2,10 @@ package edit
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/llir/llvm/ir"
-	"github.com/llir/llvm/ir/metadata"
+	"github.com/llir/llvm/ir/types"
 
 	"github.com/llopt/llopt/pkg/fold"
 	"github.com/llopt/llopt/pkg/irx"
@@ -17,21 +18,21 @@ type Builder struct {
 	block    *Block
 	anchor   *Inst // nil is the start of the block if after, and otherwise its end
 	after    bool
-	location metadata.MDNode
+	location ir.Metadata // empty, or only !dbg
 
 	name  string // for the next instruction, as is flags
 	flags op.Flags
 }
 
 // Before builds in front of i, with its debug location.
-func Before(i *Inst) *Builder { return &Builder{block: i.block, anchor: i, location: i.DebugLoc()} }
+func Before(i *Inst) *Builder { return &Builder{block: i.block, anchor: i, location: i.located()} }
 
 // After builds behind i, with its debug location; for a phi, as AtStart does. i must not be a terminator.
 func After(i *Inst) *Builder {
 	if i.IsPhi() {
 		return AtStart(i.block).At(i)
 	}
-	return &Builder{block: i.block, anchor: i, after: true, location: i.DebugLoc()}
+	return &Builder{block: i.block, anchor: i, after: true, location: i.located()}
 }
 
 // AtStart builds behind the phis of a block and its exception pad, with the debug location of what follows.
@@ -50,7 +51,7 @@ func AtStart(block *Block) *Builder {
 func AfterPhis(block *Block) *Builder {
 	b := &Builder{block: block, anchor: block.lastPhi, after: true}
 	for i := cmp.Or(block.lastPhi, block.First()); i != nil; i = i.Next() {
-		b.location = i.DebugLoc()
+		b.location = i.located()
 		if !i.IsPhi() {
 			break
 		}
@@ -82,7 +83,7 @@ func AfterDef(f *Func, v Value) *Builder {
 
 // At gives what is built from now on the debug location of i.
 func (b *Builder) At(i *Inst) *Builder {
-	b.location = i.DebugLoc()
+	b.location = i.located()
 	return b
 }
 
@@ -114,18 +115,39 @@ func (b *Builder) existing(v Value) Value {
 	return v
 }
 
-// Insert adds one of llir's structs, whose type field is filled in and whose
-// operands and targets are values and blocks of this package.
-func (b *Builder) Insert(raw irx.Inst) *Inst {
-	f := b.Func()
-	expected := f.NumValues() / 16
-	i := &f.insts.take(1, expected)[0]
+// expected guesses how many more nodes a pass will make.
+func (f *Func) expected() int { return 8 + f.NumValues()/4 }
+
+// newInst returns a node that has its operands, not yet attached, and no place.
+func (b *Builder) newInst(code op.Code, t types.Type, operands ...Value) *Inst {
+	i := b.Func().newNode(code, t, len(operands))
+	for n, v := range operands {
+		i.operands[n].value = v
+	}
+	return i
+}
+
+func (f *Func) newNode(code op.Code, t types.Type, numOperands int) *Inst {
+	i := &f.insts.take(1, f.expected())[0]
+	i.id = f.numValues
+	f.numValues++
+	f.opcodes[code] = true
+	i.op = code
+	i.typ = t
+	i.operands = f.uses.take(numOperands, 2*f.expected())
+	for n := range i.operands {
+		i.operands[n].user = i
+	}
+	if code == op.Phi || code.IsTerminator() {
+		i.targets = newTargets(0)
+	}
+	return i
+}
+
+// place attaches the operands of a new node, and puts it where the builder stands.
+func (b *Builder) place(i *Inst) *Inst {
 	if b.anchor != nil && b.anchor.IsErased() {
 		panic("edit: building next to an erased instruction")
-	}
-	f.wrap(i, raw, expected)
-	for _, slot := range f.view.Targets {
-		i.targets.list = append(i.targets.list, (*slot).(*Block))
 	}
 	for n := range i.operands {
 		i.operands[n].attach(i.operands[n].value)
@@ -139,8 +161,12 @@ func (b *Builder) Insert(raw irx.Inst) *Inst {
 	default:
 		b.block.link(i, b.block.last)
 	}
-	if b.location != nil && i.op != op.Debug && i.DebugLoc() == nil {
-		irx.SetAttachment(i.md, "dbg", b.location)
+	switch {
+	case b.location == nil || i.op == op.Debug:
+	case i.md == nil:
+		i.md = b.location
+	case i.DebugLoc() == nil:
+		i.md = slices.Concat(i.md, b.location)
 	}
 	if b.name != "" {
 		i.SetName(b.name)
@@ -153,19 +179,41 @@ func (b *Builder) Insert(raw irx.Inst) *Inst {
 	return i
 }
 
+// Insert adds the instruction that one of llir's structs describes, and uses the struct up.
+// Its type field is filled in, and its operands and targets are values and blocks of this package.
+func (b *Builder) Insert(raw irx.Inst) *Inst {
+	f := b.Func()
+	i := &f.insts.take(1, f.expected())[0]
+	f.absorb(i, raw, f.expected(), func(target Value) *Block { return target.(*Block) })
+	if needsDetail(i.op, raw) {
+		f.keepShell(i, raw)
+	}
+	b.name = cmp.Or(b.name, i.name)
+	i.name = ""
+	return b.place(i)
+}
+
 // Copy adds an unnamed copy of i, which may be in another function. Each operand
 // and target is passed through remap, unless that is nil.
 func (b *Builder) Copy(i *Inst, remap func(Value) Value) *Inst {
 	if remap == nil {
 		remap = func(v Value) Value { return v }
 	}
-	raw := irx.Clone(i.raw)
-	view := &b.Func().view
-	i.writeTo(raw, view, remap)
-	if view.Ident != nil {
-		*view.Ident = ir.LocalIdent{}
+	c := b.Func().newNode(i.op, i.typ, len(i.operands))
+	c.pred = i.pred
+	c.flags = i.flags
+	c.align = i.align
+	c.debug = i.debug
+	c.elem = i.elem
+	c.md = i.md
+	c.detail = i.detail
+	for n := range i.operands {
+		c.operands[n].value = remap(i.operands[n].value)
 	}
-	return b.Insert(raw)
+	for _, target := range i.Targets() {
+		c.targets.list = append(c.targets.list, remap(target).(*Block))
+	}
+	return b.place(c)
 }
 
 // Copies maps the values and blocks of a region to their copies.
@@ -186,14 +234,8 @@ func (c Copies) Block(b *Block) *Block { return c.Of(b).(*Block) }
 // last if that is nil. Names get a suffix. It applies and extends copies, and
 // leaves phis outside the region to the caller.
 func (f *Func) CopyBlocks(blocks []*Block, after *Block, suffix string, copies Copies) {
-	suffixed := func(name string) string {
-		if name == "" {
-			return ""
-		}
-		return name + suffix
-	}
 	for _, block := range blocks {
-		after = f.NewBlock(suffixed(block.Name()), after)
+		after = f.NewBlock(Suffixed(block.Name(), suffix), after)
 		copies[block] = after
 	}
 	// Operands wait until every copy exists, and meanwhile touch no other function.
@@ -206,7 +248,7 @@ func (f *Func) CopyBlocks(blocks []*Block, after *Block, suffix string, copies C
 	for _, block := range blocks {
 		builder := AtEnd(copies.Block(block))
 		for i := range block.InstsAndDebug() {
-			copies[i] = builder.Named(suffixed(i.Name())).Copy(i, postpone)
+			copies[i] = builder.Named(Suffixed(i.Name(), suffix)).Copy(i, postpone)
 		}
 	}
 	for _, block := range blocks {

@@ -1,8 +1,6 @@
 package edit
 
 import (
-	"slices"
-
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/enum"
 
@@ -13,12 +11,58 @@ import (
 
 // Site returns the fields of a call, invoke or callbr, to read; see Raw.
 func (i *Inst) Site() irx.Site {
-	site, _ := irx.SiteOf(i.raw)
+	site, _ := irx.SiteOf(i.Raw())
 	return site
 }
 
+// CallingConv returns the convention that a call states.
+func (i *Inst) CallingConv() enum.CallingConv { return *i.site().CallingConv }
+
+// HasBundles reports whether a call has operand bundles.
+func (i *Inst) HasBundles() bool { return i.summary().hasBundles }
+
+func (i *Inst) summary() *callSummary {
+	if i.detail.call != nil {
+		return i.detail.call
+	}
+	return new(i.summarize(nil))
+}
+
+// summarize reads the attributes of a call. m may be nil.
+func (i *Inst) summarize(m *Module) callSummary {
+	site := i.site()
+	s := callSummary{numArgs: int32(len(*site.Args)), allowed: known.Anything, hasBundles: len(*site.Bundles) > 0}
+	if raw, ok := i.Callee().(*ir.Func); ok && m != nil {
+		s.callee = m.callee(raw)
+	}
+	if len(*site.FuncAttrs) > 0 {
+		s.allowed, s.forced = m.siteEffects(*site.FuncAttrs)
+	}
+	if s.hasBundles {
+		s.forced |= known.Reads | known.Writes
+	}
+	for n := range *site.Args {
+		if _, attrs := site.Arg(n); irx.HasAttr(attrs, "byval") { // copied, whatever the callee does
+			s.forced |= known.ReadsArgs
+		}
+	}
+	return s
+}
+
+// described returns what is known of the function that a call names, or nil.
+func (i *Inst) described() *callee {
+	raw, ok := i.Callee().(*ir.Func)
+	if !ok {
+		return nil
+	}
+	if s := i.detail.call; s != nil && s.callee != nil && s.callee.raw == raw {
+		return s.callee
+	}
+	return i.Func().Module.callee(raw)
+}
+
 // NumArgs counts the arguments of a call. They are its first operands.
-func (i *Inst) NumArgs() int { return len(*i.Site().Args) }
+func (i *Inst) NumArgs() int { return int(i.summary().numArgs) }
 
 // Args returns a copy of the arguments of a call.
 func (i *Inst) Args() []Value { return i.OperandList(0, i.NumArgs()) }
@@ -36,8 +80,8 @@ func (i *Inst) Direct() *ir.Func {
 	if !ok || !irx.Equal(i.typ, callee.Sig.RetType) {
 		return nil
 	}
-	if sig := callee.Sig; sig.Variadic || len(*i.md) > 0 && irx.ExtraOf(*i.md).Sig != nil {
-		if stated := irx.ExtraOf(*i.md).Sig; irx.IsOpaque(callee.Typ) && (stated == nil || !irx.Equal(stated, sig)) {
+	if sig := callee.Sig; sig.Variadic || len(i.md) > 0 && irx.ExtraOf(i.md).Sig != nil {
+		if stated := irx.ExtraOf(i.md).Sig; irx.IsOpaque(callee.Typ) && (stated == nil || !irx.Equal(stated, sig)) {
 			return nil
 		}
 	} else if i.NumArgs() != len(sig.Params) {
@@ -57,30 +101,38 @@ func (i *Inst) Known() *known.Func {
 	if i.op != op.Call || i.block == nil {
 		return nil
 	}
-	if raw, ok := i.Callee().(*ir.Func); ok {
-		if row := i.Func().Module.callee(raw).known; row != nil && i.Direct() != nil && i.callsBuiltin(row) {
-			return row
-		}
+	if c := i.described(); c != nil && c.known != nil && i.Direct() != nil && i.callsBuiltin(c.known) {
+		return c.known
 	}
 	return nil
 }
 
 // callsBuiltin reports whether a call of a known name means the known function.
 func (i *Inst) callsBuiltin(row *known.Func) bool {
-	return row.IsIntrinsic() || !irx.HasAttr(*i.Site().FuncAttrs, "nobuiltin")
+	return row.IsIntrinsic() || !irx.HasAttr(i.CallAttrs(), "nobuiltin")
 }
 
 // KnownAndFitting is Known for a call that has the documented signature.
 func (i *Inst) KnownAndFitting() *known.Func {
-	if row := i.Known(); row != nil && row.Fits(i.Callee().(*ir.Func).Sig) {
+	if row := i.Known(); row != nil && i.described().fits {
 		return row
 	}
 	return nil
 }
 
+// KnownAndPlain is KnownAndFitting for a call that does just what its row says:
+// no operand bundle adds to it, and no strictfp ties it to the rounding mode of the moment.
+func (i *Inst) KnownAndPlain() *known.Func {
+	row := i.KnownAndFitting()
+	if row == nil || i.HasBundles() || irx.HasAttr(i.CallAttrs(), "strictfp") {
+		return nil
+	}
+	return row
+}
+
 // IsMustTail reports whether i is a call that must stay right before its return, with its caller's type.
 func (i *Inst) IsMustTail() bool {
-	call, ok := i.raw.(*ir.InstCall)
+	call, ok := i.shell().(*ir.InstCall)
 	return ok && call.Tail == enum.TailMustTail
 }
 
@@ -115,34 +167,23 @@ func (i *Inst) hasSafeDivisor() bool {
 }
 
 func (i *Inst) callEffects() known.Effects {
-	site := i.Site()
+	site := i.summary()
 	effects := known.Anything
-	if raw := i.Direct(); raw != nil {
-		callee := i.Func().Module.callee(raw)
+	if i.Direct() != nil {
+		callee := i.described()
 		effects = callee.effects
 		if callee.known != nil && !i.callsBuiltin(callee.known) {
-			effects = known.EffectsOf(raw.FuncAttrs)
-		} else if callee.known != nil && len(*site.Bundles) == 0 {
+			effects = known.EffectsOf(callee.raw.FuncAttrs)
+		} else if callee.known != nil && !site.hasBundles {
 			if i.IsVolatile() {
 				effects |= known.ReadsHidden | known.WritesHidden | known.Stalls
 			}
 			return effects
 		}
 	}
-	effects &= known.EffectsOf(*site.FuncAttrs)
-	if irx.HasAttr(*site.FuncAttrs, "convergent") {
-		effects |= known.Convergent
-	}
+	effects = effects&site.allowed | site.forced
 	if asm := irx.AsmOf(i.Callee()); asm != nil && asm.SideEffect {
 		effects |= known.ReadsHidden | known.WritesHidden
-	}
-	if len(*site.Bundles) > 0 {
-		effects |= known.Reads | known.Writes
-	}
-	for n := range *site.Args {
-		if _, attrs := site.Arg(n); irx.HasAttr(attrs, "byval") { // copied, whatever the callee does
-			effects |= known.ReadsArgs
-		}
 	}
 	return effects
 }
@@ -169,11 +210,12 @@ func (i *Inst) DropAssumptions() {
 		return
 	}
 	undefining := []string{"noundef", "dereferenceable", "dereferenceable_or_null"}
-	site, _ := irx.SiteOf(i.Mutable())
-	*site.ReturnAttrs = irx.WithoutAttrs(*site.ReturnAttrs, undefining...)
-	for n, arg := range slices.Clone(*site.Args) {
-		if wrapper, ok := arg.(*ir.Arg); ok {
-			(*site.Args)[n] = &ir.Arg{Value: wrapper.Value, Attrs: irx.WithoutAttrs(wrapper.Attrs, undefining...)}
+	i.editSite(func(site irx.Site) {
+		*site.ReturnAttrs = irx.WithoutAttrs(*site.ReturnAttrs, undefining...)
+		for _, arg := range *site.Args {
+			if wrapper, ok := arg.(*ir.Arg); ok {
+				wrapper.Attrs = irx.WithoutAttrs(wrapper.Attrs, undefining...)
+			}
 		}
-	}
+	})
 }

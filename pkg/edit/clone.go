@@ -70,12 +70,7 @@ func (c *scopeCopier) update(i *Inst) {
 	if !i.debug {
 		return
 	}
-	c.f.view.Decode(i.raw)
-	for _, slot := range c.f.view.Operands {
-		if node := wrappedNode(*slot); node != nil {
-			*slot = &metadata.Value{Value: c.copyOf(node)}
-		}
-	}
+	i.mapDebugNodes(c.copyOf)
 }
 
 // wrappedNode returns the node in an argument of type metadata, or nil.

@@ -23,9 +23,9 @@ func (i *Inst) IsDeclare() bool {
 // has the value v. It builds nothing if the variable is not simply what lies at
 // the declared address.
 func (b *Builder) Assigned(declare *Inst, v Value) {
-	raw := irx.Clone(declare.raw)
+	raw := declare.blank()
 	view := &b.Func().view
-	view.Decode(raw)
+	declare.writeHeader(raw, view)
 	if len(view.Operands) < 3 {
 		return
 	}

@@ -3,7 +3,6 @@ package edit
 import (
 	"slices"
 
-	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/types"
 
 	"github.com/llopt/llopt/pkg/irx"
@@ -20,7 +19,7 @@ func Suffixed(name, suffix string) string {
 }
 
 // Phi builds a phi with no entries. The builder must stand among the phis of its block, or at their end.
-func (b *Builder) Phi(t types.Type) *Inst { return b.Insert(&ir.InstPhi{Typ: t}) }
+func (b *Builder) Phi(t types.Type) *Inst { return b.place(b.newInst(op.Phi, t)) }
 
 // Jump ends the block with a plain branch in place of its terminator. Phis are left to the caller.
 func (b *Block) Jump(to *Block) *Inst {
@@ -115,11 +114,7 @@ func (i *Inst) IsCopyable() bool {
 	if i.op.IsPad() || irx.IsTokenLike(i.typ) || i.Effects().Any(known.Convergent) && i.op.IsCall() || i.IsMustTail() {
 		return false
 	}
-	if !i.op.IsCall() {
-		return true
-	}
-	callee, direct := i.Callee().(*ir.Func)
-	return !irx.HasAttr(*i.Site().FuncAttrs, "noduplicate") && (!direct || !irx.HasAttr(callee.FuncAttrs, "noduplicate"))
+	return !i.IsNoDuplicate()
 }
 
 // CommonIncoming returns the one value that a phi takes from the chosen blocks, or nil.
@@ -134,22 +129,6 @@ func (i *Inst) CommonIncoming(chosen func(*Block) bool) (common Value) {
 		}
 	}
 	return common
-}
-
-// removeIncomingIf is RemoveIncoming for many entries, in one sweep.
-func (i *Inst) removeIncomingIf(chosen func(*Block) bool) {
-	kept := 0
-	for n, from := range i.Targets() {
-		v := i.Operand(n)
-		i.operands[n].detach()
-		if !chosen(from) {
-			i.operands[kept].attach(v)
-			i.targets.list[kept] = from
-			kept++
-		}
-	}
-	i.operands, i.targets.list = i.operands[:kept], i.targets.list[:kept]
-	i.changed()
 }
 
 // CanSplitPreds reports whether SplitPreds works on the edges from the chosen blocks.
@@ -175,7 +154,7 @@ func (b *Block) SplitPreds(chosen func(*Block) bool, after *Block, name, phiSuff
 			}
 			merged = inner
 		}
-		phi.removeIncomingIf(chosen)
+		phi.RemoveIncomingIf(chosen)
 		phi.AddIncoming(merged, funnel)
 	}
 	var staying []*Block
@@ -200,4 +179,25 @@ func (b *Block) Len() (n int) {
 		n++
 	}
 	return n
+}
+
+// reachability says, by ID, which blocks the entry leads to.
+type reachability []bool
+
+// IsReachable reports whether the entry leads to the block. The first question after a change of control flow walks the function.
+func (b *Block) IsReachable() bool {
+	return (*Memo(b.fn, b.fn.flowEdits, func(f *Func) *reachability {
+		reached := make(reachability, f.numBlocks)
+		reached[f.first.id] = true
+		work := []*Block{f.first}
+		for n := 0; n < len(work); n++ {
+			for _, succ := range work[n].Succs() {
+				if !reached[succ.id] {
+					reached[succ.id] = true
+					work = append(work, succ)
+				}
+			}
+		}
+		return &reached
+	}))[b.id]
 }

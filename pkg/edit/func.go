@@ -2,10 +2,10 @@ package edit
 
 import (
 	"iter"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/metadata"
@@ -16,29 +16,42 @@ import (
 	"github.com/llopt/llopt/pkg/op"
 )
 
-// Func is the body of a function.
+// Func is a function with a body. All but IR, Module, Name, HasAttr, MayHave and Size need the body to be open.
 type Func struct {
-	// IR has the name, type and attributes. Its blocks are stale until Module.Sync.
+	// IR has the name, type and attributes. While the body is open, its blocks are only a placeholder.
 	IR     *ir.Func
 	Module *Module
 	Params []*Param
+
+	owner  sync.Mutex // held while the body changes hands
+	isOpen bool
+	size   int // of the closed body
 
 	first, last          *Block
 	numValues, numBlocks int32
 	opcodes              [op.NumCodes]bool
 	edits, flowEdits     int
-	synced               int // edits at the last Sync
-	closed               bool
+	reported             int // edits at the last Sync or Inspect
+	latest               *Snapshot
 	insts                arena[Inst]
 	uses                 arena[Use]
 
-	names       map[string]bool // nil until a pass gives a name
-	lastSuffix  int
-	folder      fold.Folder
-	memos       map[reflect.Type]memo
-	newMetadata []metadata.Definition
-	watcher     func(*Inst)
-	view        irx.View
+	names        map[string]bool // nil until a pass gives a name
+	lastSuffix   int
+	folder       fold.Folder
+	memos        []memo
+	newMetadata  []metadata.Definition
+	inlinedNodes []metadata.Definition // new too, but of no use to any other function
+	watcher      func(*Inst)
+	view         irx.View
+}
+
+// Size is a measure of the work that the body makes. It takes no time.
+func (f *Func) Size() int {
+	if f.isOpen {
+		return f.NumValues()
+	}
+	return f.size
 }
 
 // Name returns the function's name, or its number if it has none.
@@ -127,21 +140,23 @@ func (f *Func) Watch(notify func(*Inst)) { f.watcher = notify }
 
 type memo struct {
 	stamp  int
-	result any
+	result any // a pointer, whose type is the key
 }
 
 // Memo returns the analysis of type T that was last computed for f, if the
 // stamp (Edits or FlowEdits, as a rule) is still the same, or else a new one.
 func Memo[T any](f *Func, stamp int, compute func(*Func) *T) *T {
-	key := reflect.TypeFor[T]()
-	if m, ok := f.memos[key]; ok && m.stamp == stamp {
-		return m.result.(*T)
+	for n, m := range f.memos {
+		if result, ok := m.result.(*T); ok {
+			if m.stamp == stamp {
+				return result
+			}
+			f.memos = slices.Delete(f.memos, n, n+1)
+			break
+		}
 	}
 	result := compute(f)
-	if f.memos == nil {
-		f.memos = map[reflect.Type]memo{}
-	}
-	f.memos[key] = memo{stamp, result}
+	f.memos = append(f.memos, memo{stamp, result})
 	return result
 }
 
@@ -162,20 +177,20 @@ func (f *Func) Folder() fold.Folder {
 }
 
 // rename gives a local a name, followed by a number if it is taken, as LLVM does.
-func (f *Func) rename(ident *ir.LocalIdent, name string) {
-	if name == ident.LocalName {
+func (f *Func) rename(own *string, name string) {
+	if name == *own {
 		return
 	}
 	if f.names == nil {
 		f.collectNames()
 	}
-	delete(f.names, ident.LocalName)
-	ident.LocalName = name
-	for name != "" && f.names[ident.LocalName] {
+	delete(f.names, *own)
+	*own = name
+	for name != "" && f.names[*own] {
 		f.lastSuffix++
-		ident.LocalName = name + strconv.Itoa(f.lastSuffix)
+		*own = name + strconv.Itoa(f.lastSuffix)
 	}
-	f.names[ident.LocalName] = true
+	f.names[*own] = true
 	f.edits++
 }
 
@@ -198,17 +213,16 @@ func (f *Func) collectNames() {
 type Param struct {
 	def
 	IR *ir.Param
+
+	fn    *Func
+	index int32
 }
 
 // Type implements value.Value.
 func (p *Param) Type() types.Type { return p.IR.Typ }
 
-// Ident implements value.Value.
-func (p *Param) Ident() string  { return p.IR.Ident() }
-func (p *Param) String() string { return irx.TypeString(p.Type()) + " " + p.Ident() }
-
 // Name returns the parameter's name, or "".
 func (p *Param) Name() string { return p.IR.LocalName }
 
 // Index returns the parameter's position, from 0.
-func (p *Param) Index() int { return int(p.id) }
+func (p *Param) Index() int { return int(p.index) }

@@ -17,8 +17,8 @@ type Inst struct {
 	op     op.Code
 	pred   op.Pred
 	flags  op.Flags
+	align  alignment
 	debug  bool
-	dirty  bool // raw lags behind
 	marked bool // scratch for usersIn
 
 	next, prev *Inst
@@ -26,14 +26,25 @@ type Inst struct {
 	operands   []Use
 	def
 	typ     types.Type
-	raw     irx.Inst
-	md      *ir.Metadata // inside raw
+	elem    types.Type // of a getelementptr or alloca
+	name    string
+	md      ir.Metadata // shared with others, so replaced and never written into
 	targets *targets
+	detail  *detail
 	order   uint64
 }
 
 // targets is apart from Inst because few instructions have any.
-type targets struct{ list []*Block }
+type targets struct {
+	list []*Block
+	room [2]*Block
+}
+
+func newTargets(capacity int) *targets {
+	t := &targets{}
+	t.list = slices.Grow(t.room[:0], capacity)
+	return t
+}
 
 // As returns v if it is an instruction with one of the opcodes, and otherwise nil.
 func As(v Value, codes ...op.Code) *Inst {
@@ -56,31 +67,11 @@ func (i *Inst) IsPhi() bool { return i.op == op.Phi }
 // Type implements value.Value. It is void for an instruction with no result.
 func (i *Inst) Type() types.Type { return i.typ }
 
-// Ident implements value.Value. Numbers are those of the last Sync.
-func (i *Inst) Ident() string {
-	if result := irx.ResultOf(i.raw); result != nil {
-		return result.Ident()
-	}
-	return i.op.String()
-}
-func (i *Inst) String() string { return irx.TypeString(i.typ) + " " + i.Ident() }
-
-// Raw returns llir's struct, to read what Inst has no method for. Its operands may be stale.
-func (i *Inst) Raw() irx.Inst { return i.raw }
-
-// Mutable is Raw for changing a field other than an operand, the type or the flags.
-func (i *Inst) Mutable() irx.Inst {
-	i.changed()
-	return i.raw
-}
-
 func (i *Inst) changed() {
-	i.dirty = true
 	if i.block == nil {
 		return
 	}
 	f := i.block.fn
-	i.block.dirty = true
 	f.edits++
 	if f.watcher != nil && !i.debug {
 		f.watcher(i)
@@ -121,19 +112,12 @@ func (i *Inst) orPrev() *Inst {
 func (i *Inst) Precedes(other *Inst) bool { return i.order < other.order }
 
 // Name returns the name of the result, or "".
-func (i *Inst) Name() string {
-	if result := irx.ResultOf(i.raw); result != nil {
-		return irx.NameOf(result)
-	}
-	return ""
-}
+func (i *Inst) Name() string { return i.name }
 
 // SetName names the result, with a number added if the name is taken.
 func (i *Inst) SetName(name string) {
-	f := i.Func()
-	f.view.Decode(i.raw)
-	if f.view.HasResult() {
-		f.rename(f.view.Ident, name)
+	if !types.IsVoid(i.typ) {
+		i.Func().rename(&i.name, name)
 	}
 }
 
@@ -156,10 +140,8 @@ func (i *Inst) SetFlags(flags op.Flags) {
 		flags &^= op.Fast
 	}
 	if flags != i.flags {
-		view := &i.Func().view
-		view.Decode(i.Mutable())
-		view.SetFlags(flags)
 		i.flags = flags
+		i.changed()
 	}
 }
 
@@ -169,13 +151,18 @@ func (i *Inst) Pred() op.Pred { return i.pred }
 // SetPred replaces the predicate of a compare.
 func (i *Inst) SetPred(pred op.Pred) {
 	i.pred = pred
-	irx.SetPred(i.Mutable(), pred)
+	i.changed()
 }
 
 // SetType changes the type of the result. The caller sees to operands and users.
 func (i *Inst) SetType(t types.Type) {
 	i.typ = t
-	irx.SetType(i.Mutable(), t)
+	if i.detail != nil {
+		shell := i.Mutable()
+		irx.SetType(shell, t)
+		i.setShell(shell, i.Func().Module)
+	}
+	i.changed()
 }
 
 // NumOperands counts the operands.
@@ -220,15 +207,15 @@ func (i *Inst) ReplaceOperand(old, with Value) {
 }
 
 // Attachments returns the metadata of the instruction, not to be written into.
-func (i *Inst) Attachments() ir.Metadata { return irx.Attachments(*i.md) }
+func (i *Inst) Attachments() ir.Metadata { return irx.Attachments(i.md) }
 
 // Attachment returns the node attached under a name such as "tbaa", or nil.
-func (i *Inst) Attachment(name string) metadata.MDNode { return irx.Attachment(*i.md, name) }
+func (i *Inst) Attachment(name string) metadata.MDNode { return irx.Attachment(i.md, name) }
 
 // SetAttachment attaches a node under a name, or removes that name if node is nil.
 func (i *Inst) SetAttachment(name string, node metadata.MDNode) {
 	if i.Attachment(name) != node {
-		irx.SetAttachment(i.md, name, node)
+		irx.SetAttachment(&i.md, name, node)
 		i.changed()
 	}
 }
@@ -244,3 +231,43 @@ func (i *Inst) KeepAttachments(names ...string) {
 
 // DebugLoc returns the debug location, or nil.
 func (i *Inst) DebugLoc() metadata.MDNode { return i.Attachment("dbg") }
+
+// located returns a list that holds only the debug location, if there is one.
+func (i *Inst) located() ir.Metadata {
+	for n, attachment := range i.md {
+		if attachment.Name == "dbg" {
+			return i.md[n : n+1 : n+1]
+		}
+	}
+	return nil
+}
+
+// addOperand appends an operand.
+func (i *Inst) addOperand(v Value) {
+	if n := len(i.operands); n == cap(i.operands) { // uses are linked by address, so move them with care
+		old := i.operands
+		i.operands = i.Func().uses.take(2*n+2, i.Func().expected())[:n]
+		for k := range old {
+			old[k].detach()
+			i.operands[k].user = i
+			i.operands[k].attach(old[k].value)
+		}
+	}
+	i.operands = append(i.operands, Use{user: i})
+	i.SetOperand(len(i.operands)-1, v)
+}
+
+// removeOperandsIf removes the chosen operands in one sweep. The others keep their order.
+func (i *Inst) removeOperandsIf(chosen func(n int) bool) {
+	kept := 0
+	for n := range i.operands {
+		v := i.Operand(n)
+		i.operands[n].detach()
+		if !chosen(n) {
+			i.operands[kept].attach(v)
+			kept++
+		}
+	}
+	i.operands = i.operands[:kept]
+	i.changed()
+}

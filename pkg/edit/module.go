@@ -1,9 +1,11 @@
-// Package edit is the one door through which passes change IR. It lays a thin
-// node over each of llir's instructions, blocks and parameters, which adds what
-// llir lacks: uses, predecessors, a place in a list and a dense ID.
+// Package edit is the one door through which passes change IR.
 //
-// The nodes are values. The operands of an Inst are other nodes, or constants
-// as llir has them. Changes reach llir's structs at the next Sync.
+// A function's body has one owner at a time. Opening it moves it out of llir's
+// structs into nodes, which add what llir lacks: uses, predecessors, a place in
+// a list and a dense ID. Closing it builds llir's structs anew. Types,
+// constants, globals and metadata are llir's throughout.
+//
+// The nodes are values. The operands of an Inst are other nodes, or constants.
 //
 // Debug records and calls of debug intrinsics keep their place and follow the
 // values that they describe, but no walk shows them and they count as no use,
@@ -16,8 +18,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/llir/llvm/ir"
@@ -31,7 +31,7 @@ import (
 	"github.com/llopt/llopt/pkg/target/known"
 )
 
-// Module is a module that is open for editing. Its methods other than Func,
+// Module is a module that is being edited. Its methods other than Func,
 // Declare and PointerTo are for module passes, which run alone.
 type Module struct {
 	IR     *ir.Module
@@ -41,9 +41,11 @@ type Module struct {
 	bodies       map[*ir.Func]*Func
 	callees      map[*ir.Func]*callee
 	symbols      map[string]constant.Constant
-	placedAfter  map[*ir.Func][]*ir.Func // new functions that IR.Funcs lacks so far
-	pointer      *types.PointerType      // any pointer type, to tell the dialect
+	placedAfter  map[*ir.Func][]*ir.Func               // new functions that IR.Funcs lacks so far
+	groups       map[*ir.AttrGroupDef][2]known.Effects // what siteEffects says of each
+	pointer      *types.PointerType                    // any pointer type, to tell the dialect
 	nextMetadata int64
+	orphans      []metadata.Definition // new nodes of functions that were erased
 
 	spareInsts spareChunks[Inst]
 	spareUses  spareChunks[Use]
@@ -53,17 +55,35 @@ type Module struct {
 	addressTaken map[*ir.Block]bool
 }
 
-// Open makes the nodes for a valid module, on at most jobs goroutines or one
-// per processor if jobs is 0.
+// Open starts the editing of a valid module, on at most jobs goroutines or one
+// per processor if jobs is 0. Bodies are opened when they are asked for.
 func Open(raw *ir.Module, t *target.Target, jobs int) *Module {
-	m := &Module{
-		IR: raw, Target: t, jobs: jobs, pointer: irx.Ptr(0),
-		bodies: map[*ir.Func]*Func{}, callees: make(map[*ir.Func]*callee, len(raw.Funcs)), symbols: map[string]constant.Constant{},
-		placedAfter: map[*ir.Func][]*ir.Func{},
-		declared:    map[string]*callee{}, addressTaken: map[*ir.Block]bool{},
+	m := &Module{IR: raw, Target: t, jobs: jobs}
+	m.index()
+	return m
+}
+
+// Reload takes note of whatever was done to llir's structs since Sync, and counts each function as changed.
+func (m *Module) Reload() {
+	m.index()
+	for _, f := range m.bodies {
+		f.Touch()
 	}
+}
+
+func (m *Module) index() {
+	raw := m.IR
+	previous := m.bodies
+	m.pointer = irx.Ptr(0)
+	m.bodies = map[*ir.Func]*Func{}
+	m.callees = make(map[*ir.Func]*callee, len(raw.Funcs))
+	m.symbols = make(map[string]constant.Constant, len(raw.Funcs)+len(raw.Globals))
+	m.placedAfter = map[*ir.Func][]*ir.Func{}
+	m.declared = map[string]*callee{}
+	m.addressTaken = map[*ir.Block]bool{}
 	for global := range irx.Globals(raw) {
-		m.symbols[irx.GlobalIdent(global).GlobalName], m.pointer = global, global.Type().(*types.PointerType)
+		m.symbols[irx.GlobalIdent(global).GlobalName] = global
+		m.pointer = global.Type().(*types.PointerType)
 	}
 	for root := range irx.Roots(raw) {
 		m.noteBlockAddresses(root)
@@ -71,24 +91,36 @@ func Open(raw *ir.Module, t *target.Target, jobs int) *Module {
 	for _, def := range raw.MetadataDefs {
 		m.nextMetadata = max(m.nextMetadata, def.ID()+1)
 	}
+	m.groups = map[*ir.AttrGroupDef][2]known.Effects{}
+	for _, group := range raw.AttrGroupDefs {
+		allowed, forced := m.siteEffects([]ir.FuncAttribute{group})
+		m.groups[group] = [2]known.Effects{allowed, forced}
+	}
 	callees := make([]callee, len(raw.Funcs))
-	for i, f := range raw.Funcs {
-		m.callees[f] = &callees[i]
+	for n, f := range raw.Funcs {
+		m.callees[f] = &callees[n]
 		if len(f.Blocks) > 0 {
-			m.bodies[f] = &Func{IR: f, Module: m}
+			m.bodies[f] = cmp.Or(previous[f], &Func{IR: f, Module: m})
 		}
 	}
-	parallel.LargestFirst(jobs, len(raw.Funcs), func(i int) int { return irx.CountInsts(raw.Funcs[i]) }, func(_, i int) {
-		callees[i] = describe(raw.Funcs[i])
-		if f := m.bodies[raw.Funcs[i]]; f != nil {
-			f.open()
+	views := make([]irx.View, parallel.Workers(m.jobs, len(raw.Funcs)))
+	parallel.For(m.jobs, len(raw.Funcs), func(worker, n int) {
+		callees[n] = describe(raw.Funcs[n])
+		if f := m.bodies[raw.Funcs[n]]; f != nil {
+			f.survey(&views[worker])
 		}
 	})
-	return m
 }
 
-func (m *Module) noteBlockAddresses(c constant.Constant) {
-	irx.Contains(c, func(c constant.Constant) bool {
+func (m *Module) noteBlockAddresses(v Value) {
+	switch v.(type) {
+	case *constant.Int, *ir.Func, *ir.Global:
+		return
+	}
+	if irx.LocalIdent(v) != nil || !irx.IsConstant(v) {
+		return
+	}
+	irx.Contains(v.(constant.Constant), func(c constant.Constant) bool {
 		if address := irx.BlockAddressOf(c); address != nil {
 			m.mutex.Lock()
 			defer m.mutex.Unlock()
@@ -101,8 +133,8 @@ func (m *Module) noteBlockAddresses(c constant.Constant) {
 // Jobs returns the limit on goroutines that Open was given.
 func (m *Module) Jobs() int { return m.jobs }
 
-// Funcs returns the functions that have a body, in order.
-func (m *Module) Funcs() []*Func {
+// Definitions returns the functions that have a body, in order, and opens none.
+func (m *Module) Definitions() []*Func {
 	m.arrange()
 	funcs := make([]*Func, 0, len(m.bodies))
 	for _, raw := range m.IR.Funcs {
@@ -113,8 +145,27 @@ func (m *Module) Funcs() []*Func {
 	return funcs
 }
 
-// Func returns the body of a function, or nil for a declaration.
-func (m *Module) Func(raw *ir.Func) *Func { return m.bodies[raw] }
+// Funcs returns the functions that have a body, in order, and opens them all.
+func (m *Module) Funcs() []*Func {
+	funcs := m.Definitions()
+	m.Each(funcs, func(n int) { funcs[n].Open() })
+	return funcs
+}
+
+// Each calls work with the position of each function, in parallel.
+func (m *Module) Each(funcs []*Func, work func(n int)) {
+	size := func(n int) int { return funcs[n].Size() }
+	parallel.LargestFirst(m.jobs, len(funcs), size, func(_, n int) { work(n) })
+}
+
+// Func opens the body of a function and returns it, or nil for a declaration.
+func (m *Module) Func(raw *ir.Func) *Func {
+	f := m.bodies[raw]
+	if f != nil {
+		f.Open()
+	}
+	return f
+}
 
 // PointerTo returns a pointer type in the dialect of the module.
 func (m *Module) PointerTo(elem types.Type, space types.AddrSpace) *types.PointerType {
@@ -122,23 +173,6 @@ func (m *Module) PointerTo(elem types.Type, space types.AddrSpace) *types.Pointe
 		return irx.Ptr(space)
 	}
 	return &types.PointerType{ElemType: elem, AddrSpace: space}
-}
-
-// AddFunc adds a function after another, with a number added to its name if
-// that is taken. It returns its body, which is empty if raw has no blocks yet.
-func (m *Module) AddFunc(raw, after *ir.Func) *Func {
-	for base, n := raw.GlobalName, 1; base != "" && (m.symbols[raw.GlobalName] != nil || m.declared[raw.GlobalName] != nil); n++ {
-		raw.GlobalName = base + "." + strconv.Itoa(n)
-	}
-	raw.Parent, raw.Typ = m.IR, m.PointerTo(raw.Sig, raw.AddrSpace)
-	f := &Func{IR: raw, Module: m}
-	m.symbols[raw.GlobalName], m.bodies[raw], m.callees[raw] = raw, f, new(describe(raw))
-	m.callees[raw].known = nil
-	m.placedAfter[after] = append(m.placedAfter[after], raw)
-	irx.Number(raw)
-	f.open()
-	f.Touch()
-	return f
 }
 
 // arrange brings IR.Funcs up to date. New declarations go last, by name, so
@@ -157,33 +191,75 @@ func (m *Module) arrange() {
 	for _, raw := range m.IR.Funcs {
 		place(raw)
 	}
-	for _, c := range slices.SortedFunc(maps.Values(m.declared), func(a, b *callee) int { return cmp.Compare(a.raw.GlobalName, b.raw.GlobalName) }) {
-		funcs = append(funcs, c.raw)
+	funcs = append(funcs, m.placedAfter[nil]...)
+	for _, name := range slices.Sorted(maps.Keys(m.declared)) {
+		funcs = append(funcs, m.declared[name].raw)
 	}
 	m.IR.Funcs = funcs
 	clear(m.placedAfter)
 }
 
-// Sync writes all changes to llir's structs, and returns the functions that
-// changed since it last did.
+// Sync closes every body, so that llir's structs hold the whole module again.
+// It returns the functions that changed since the last Sync or Inspect.
 func (m *Module) Sync() []*Func {
-	changed := slices.DeleteFunc(m.Funcs(), func(f *Func) bool { return f.synced == f.edits })
-	parallel.For(m.jobs, len(changed), func(_, i int) {
-		if !changed[i].closed {
-			changed[i].sync()
+	funcs := m.Definitions()
+	m.Each(funcs, func(n int) { funcs[n].Close() })
+	m.numberNewNodes(funcs)
+	return slices.DeleteFunc(funcs, func(f *Func) bool { return !f.report(f.edits) })
+}
+
+// Inspect lets look read the whole module in llir's structs, while open bodies
+// stay open. A function that past has a snapshot for appears as it was then.
+// look is told of the functions that changed since the last Sync or Inspect.
+func (m *Module) Inspect(past map[*Func]*Snapshot, look func(changed []*Func) error) error {
+	funcs := m.Definitions()
+	open := slices.DeleteFunc(slices.Clone(funcs), func(f *Func) bool { return !f.isOpen })
+	lent := make([][]*ir.Block, len(open))
+	m.Each(open, func(n int) {
+		f := open[n]
+		lent[n] = f.IR.Blocks
+		shown := past[f]
+		if shown == nil {
+			shown = f.Snapshot()
 		}
+		shown.install(f.IR)
 	})
-	for _, f := range changed {
-		f.synced = f.edits
-		for _, node := range f.newMetadata {
-			node.SetID(m.nextMetadata)
-			m.nextMetadata++
+	defer func() {
+		for n, f := range open {
+			f.IR.Blocks = lent[n]
 		}
-		m.IR.MetadataDefs = append(m.IR.MetadataDefs, f.newMetadata...)
+	}()
+	m.numberNewNodes(funcs)
+	return look(slices.DeleteFunc(funcs, func(f *Func) bool {
+		if shown := past[f]; shown != nil {
+			return !f.report(shown.edits)
+		}
+		return !f.report(f.edits)
+	}))
+}
+
+// report notes that f is seen after so many edits, and says whether that is news.
+func (f *Func) report(edits int) bool {
+	isNews := f.reported != edits
+	f.reported = edits
+	return isNews
+}
+
+func (m *Module) numberNewNodes(funcs []*Func) {
+	nodes := m.orphans
+	m.orphans = nil
+	for _, f := range funcs {
+		nodes = append(nodes, f.newMetadata...)
+		nodes = append(nodes, f.inlinedNodes...)
 		f.newMetadata = nil
+		f.inlinedNodes = nil
 	}
+	for _, node := range nodes {
+		node.SetID(m.nextMetadata)
+		m.nextMetadata++
+	}
+	m.IR.MetadataDefs = append(m.IR.MetadataDefs, nodes...)
 	irx.NumberGlobals(m.IR)
-	return changed
 }
 
 // AddMetadata has a new node numbered and listed in the module. A distinct
@@ -191,59 +267,4 @@ func (m *Module) Sync() []*Func {
 func (f *Func) AddMetadata(node metadata.Definition) {
 	f.newMetadata = append(f.newMetadata, node)
 	f.Touch()
-}
-
-// Declare returns the function of this name and type, and declares it if need
-// be. If the name has another type already, the type is added to it.
-func (m *Module) Declare(name string, sig *types.FuncType, attrs ...ir.FuncAttribute) *ir.Func {
-	if existing := m.symbols[name]; existing != nil {
-		if f, ok := existing.(*ir.Func); ok && irx.Equal(f.Sig, sig) {
-			return f
-		}
-		return m.Declare(name+"."+strings.Join(strings.FieldsFunc(irx.TypeString(sig), isNotInName), "_"), sig, attrs...)
-	}
-	m.mutex.Lock()
-	c := m.declared[name]
-	if c == nil {
-		raw := &ir.Func{GlobalIdent: ir.GlobalIdent{GlobalName: name}, Sig: sig, Typ: m.PointerTo(sig, 0), FuncAttrs: attrs, Parent: m.IR}
-		for _, t := range sig.Params {
-			raw.Params = append(raw.Params, ir.NewParam("", t))
-		}
-		irx.Number(raw)
-		c = new(describe(raw))
-		m.declared[name] = c
-	}
-	m.mutex.Unlock()
-	if !irx.Equal(c.raw.Sig, sig) {
-		panic("edit: " + name + " is declared with two types; it needs a suffix for each overloaded one")
-	}
-	return c.raw
-}
-
-func isNotInName(r rune) bool { return r > 0x7f || !irx.IsNameByte(byte(r)) }
-
-// callee is what is known of a function without looking at its body.
-type callee struct {
-	raw     *ir.Func
-	known   *known.Func
-	effects known.Effects
-}
-
-func describe(raw *ir.Func) callee {
-	c := callee{raw: raw, known: known.Of(raw), effects: known.EffectsOf(raw.FuncAttrs)}
-	if c.known != nil {
-		c.effects = c.known.Effects
-	} else if !irx.HasAttr(raw.FuncAttrs, "convergent") && !known.IsGenX(raw.GlobalName) {
-		c.effects &^= known.Convergent
-	}
-	return c
-}
-
-func (m *Module) callee(raw *ir.Func) *callee {
-	if c := m.callees[raw]; c != nil {
-		return c
-	}
-	m.mutex.Lock()
-	defer m.mutex.Unlock()
-	return m.declared[raw.GlobalName]
 }

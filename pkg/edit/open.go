@@ -8,80 +8,152 @@ import (
 	"github.com/llopt/llopt/pkg/op"
 )
 
-// open makes the nodes of a function whose locals are numbered.
-func (f *Func) open() {
-	raw := f.IR
-	count := irx.CountInsts(f.IR)
-	// places has, by LocalID, a value's ID or a block's.
-	places := make([]int32, len(raw.Params)+len(raw.Blocks)+count)
-	for i, p := range raw.Params {
-		f.Params = append(f.Params, &Param{def: def{id: int32(i)}, IR: p})
-		places[p.LocalID] = int32(i)
+// survey notes what can be known of a closed body without opening it.
+func (f *Func) survey(view *irx.View) {
+	f.opcodes = [op.NumCodes]bool{}
+	f.size = 0
+	for _, b := range f.IR.Blocks {
+		for inst := range irx.Insts(b) {
+			if irx.IsDebug(inst) {
+				continue
+			}
+			view.Decode(inst)
+			f.size++
+			f.opcodes[view.Op] = true
+			for _, slot := range view.Operands {
+				f.Module.noteBlockAddresses(*slot)
+			}
+		}
 	}
-	f.numValues = int32(len(raw.Params))
-	f.insts.spare, f.uses.spare = &f.Module.spareInsts, &f.Module.spareUses
-	blocks := make([]Block, len(raw.Blocks))
-	insts := f.insts.take(count, 0)
-	for i, b := range raw.Blocks {
-		f.adopt(&blocks[i], b)
-		blocks[i].linkAfter(f.last)
-		places[b.LocalID] = int32(i)
-	}
+}
 
+// Open moves the body from llir's structs into nodes, unless it is there already.
+// Module.Func and Module.Funcs do that by themselves.
+func (f *Func) Open() {
+	f.owner.Lock()
+	defer f.owner.Unlock()
+	if f.isOpen {
+		return
+	}
+	edits := f.edits
+	f.openParams()
+	f.openBlocks()
+	f.edits = edits
+	f.isOpen = true
+	f.IR.Blocks = irx.Lend(f.IR, f.String)
+}
+
+// While a body is opened, the LocalID of each of llir's locals is the ID of its node.
+
+func (f *Func) openParams() {
+	params := make([]Param, len(f.IR.Params))
+	f.Params = make([]*Param, len(params))
+	for n, raw := range f.IR.Params {
+		params[n] = Param{def: def{id: int32(n)}, IR: raw, fn: f, index: int32(n)}
+		f.Params[n] = &params[n]
+		raw.LocalID = int64(n)
+	}
+	f.numValues = int32(len(params))
+}
+
+func (f *Func) openBlocks() {
+	raw := f.IR.Blocks
+	f.numBlocks = 0
+	f.insts.spare = &f.Module.spareInsts
+	f.uses.spare = &f.Module.spareUses
+	blocks := make([]Block, len(raw))
+	for n, b := range raw {
+		f.adopt(&blocks[n], b)
+		blocks[n].name = b.LocalName
+		blocks[n].linkAfter(f.last)
+		b.LocalID = int64(n)
+	}
+	insts := f.insts.take(irx.CountInsts(f.IR), 0)
+	blockOf := func(target Value) *Block { return &blocks[target.(*ir.Block).LocalID] }
+	var detailed []pendingShell
 	n := 0
 	for b := range blocks {
-		for inst := range irx.Insts(raw.Blocks[b]) {
+		for inst := range irx.Insts(raw[b]) {
 			i := &insts[n]
-			f.wrap(i, inst, count-n)
-			for _, slot := range f.view.Targets {
-				i.targets.list = append(i.targets.list, &blocks[places[(*slot).(*ir.Block).LocalID]])
-			}
-			if f.view.HasResult() {
-				places[f.view.Ident.LocalID] = i.id
+			f.absorb(i, inst, len(insts)-n, blockOf)
+			if needsDetail(i.op, inst) {
+				detailed = append(detailed, pendingShell{i, inst})
 			}
 			blocks[b].link(i, blocks[b].last)
 			n++
 		}
+		raw[b].Insts = nil
+		raw[b].Term = nil
 	}
 	for n := range insts {
 		for k := range insts[n].operands {
-			u := &insts[n].operands[k]
-			switch v := u.value.(type) {
-			case *constant.Int, *ir.Func:
-			case *ir.Param:
-				u.attach(f.Params[places[v.LocalID]])
-			case *ir.Block:
-				u.attach(&blocks[places[v.LocalID]])
-			default:
-				if ident := irx.LocalIdent(v); ident != nil {
-					u.attach(&insts[int(places[ident.LocalID])-len(f.Params)])
-				} else if c, ok := v.(constant.Constant); ok {
-					f.Module.noteBlockAddresses(c)
-				}
-			}
+			f.resolve(&insts[n].operands[k], insts, blocks)
 		}
 	}
-	f.synced = f.edits
+	for _, pending := range detailed {
+		f.view.Decode(pending.raw)
+		f.keepShell(pending.node, pending.raw)
+	}
 }
 
-// wrap makes i the node of raw, and leaves raw in f.view. The operands are not
-// attached yet, and the targets are left to the caller, who expects so many more instructions.
-func (f *Func) wrap(i *Inst, raw irx.Inst, expected int) {
+// pendingShell is a struct that can be emptied once nothing needs its LocalID.
+type pendingShell struct {
+	node *Inst
+	raw  irx.Inst
+}
+
+// resolve makes an operand that is one of llir's locals its node.
+func (f *Func) resolve(u *Use, insts []Inst, blocks []Block) {
+	switch v := u.value.(type) {
+	case *constant.Int, *ir.Func:
+	case *ir.Param:
+		u.attach(f.Params[v.LocalID])
+	case *ir.Block:
+		u.attach(&blocks[v.LocalID])
+	default:
+		if ident := irx.LocalIdent(v); ident != nil {
+			u.attach(&insts[int(ident.LocalID)-len(f.Params)])
+		}
+	}
+}
+
+// absorb fills the zero node i from raw, and leaves raw in f.view. The operands
+// are not attached yet. About so many more instructions are expected to follow.
+func (f *Func) absorb(i *Inst, raw irx.Inst, expected int, blockOf func(Value) *Block) {
 	view := &f.view
 	view.Decode(raw)
-	*i = Inst{def: def{id: f.numValues}, raw: raw, typ: view.Type, op: view.Op, pred: view.Pred, flags: view.Flags, md: view.Metadata}
+	i.id = f.numValues
 	f.numValues++
-	if view.Op == op.Phi || view.Op.IsTerminator() {
-		i.targets = &targets{list: make([]*Block, 0, len(view.Targets))}
+	i.op = view.Op
+	i.pred = view.Pred
+	i.flags = view.Flags
+	i.typ = view.Type
+	i.md = *view.Metadata
+	if view.HasResult() {
+		i.name = view.Ident.LocalName
+		view.Ident.LocalID = int64(i.id)
 	}
-	i.debug = irx.IsDebug(raw)
-	if i.debug {
-		for _, slot := range view.Operands {
-			irx.MapWrapped(*slot, func(v Value) Value {
-				i.operands = append(i.operands, Use{value: v, user: i})
-				return v
-			})
+	if i.op == op.Phi || i.op.IsTerminator() {
+		i.targets = newTargets(len(view.Targets))
+		for _, slot := range view.Targets {
+			i.targets.list = append(i.targets.list, blockOf(*slot))
 		}
+	}
+	switch raw := raw.(type) {
+	case *ir.InstGetElementPtr:
+		i.elem = raw.ElemType
+	case *ir.InstAlloca:
+		i.elem = raw.ElemType
+		i.align = alignmentOf(raw.Align)
+	case *ir.InstLoad:
+		i.align = alignmentOf(raw.Align)
+	case *ir.InstStore:
+		i.align = alignmentOf(raw.Align)
+	case *ir.InstCall, *irx.DebugRecord:
+		i.debug = irx.IsDebug(raw)
+	}
+	if i.debug {
+		i.absorbDescribed(view)
 		return
 	}
 	f.opcodes[i.op] = true
@@ -92,74 +164,19 @@ func (f *Func) wrap(i *Inst, raw irx.Inst, expected int) {
 	}
 }
 
-// sync writes the function back to llir's structs.
-func (f *Func) sync() {
-	var written []ir.Instruction // so that a block grows at most once
-	f.IR.Blocks = f.IR.Blocks[:0]
-	for b := range f.Blocks() {
-		f.IR.Blocks = append(f.IR.Blocks, b.raw)
-		if !b.dirty {
-			continue
-		}
-		insts := written[:0]
-		b.raw.Term = nil
-		b.dirty = false
-		for i := b.first; i != nil; i = i.next {
-			if i.dirty {
-				i.writeTo(i.raw, &f.view, rawValue)
-				i.dirty = false
-			}
-			if !i.op.IsTerminator() {
-				insts = append(insts, i.raw.(ir.Instruction))
-			} else {
-				b.raw.Term = i.raw.(ir.Terminator)
-				if i != b.last {
-					panic("edit: block " + b.Ident() + " goes on after its terminator")
-				}
-			}
-		}
-		b.raw.Insts = append(b.raw.Insts[:0], insts...)
-		written = insts
-	}
-	irx.Number(f.IR)
-}
-
-func rawValue(v Value) Value {
-	switch v := v.(type) {
-	case *Inst:
-		return v.raw.(Value)
-	case *Param:
-		return v.IR
-	case *Block:
-		return v.raw
-	}
-	return v
-}
-
-// writeTo stores the operands and targets of i, as translated, in a struct of its kind.
-func (i *Inst) writeTo(raw irx.Inst, view *irx.View, translate func(Value) Value) {
-	if phi, ok := raw.(*ir.InstPhi); ok {
-		phi.Incs = phi.Incs[:min(len(phi.Incs), len(i.operands))]
-		for len(phi.Incs) < len(i.operands) {
-			phi.Incs = append(phi.Incs, &ir.Incoming{})
-		}
-	}
-	view.Decode(raw)
-	rest := i.operands
-	next := func(Value) (v Value) {
-		v = translate(rest[0].value)
-		rest = rest[1:]
-		return v
-	}
+// absorbDescribed makes operands of the values that a debug record describes.
+func (i *Inst) absorbDescribed(view *irx.View) {
 	for _, slot := range view.Operands {
-		if i.debug {
-			*slot = irx.MapWrapped(*slot, next)
-		} else {
-			*slot = next(nil)
-		}
+		irx.MapWrapped(*slot, func(v Value) Value {
+			i.operands = append(i.operands, Use{value: v, user: i})
+			return v
+		})
 	}
-	for k, slot := range view.Targets {
-		*slot = translate(i.targets.list[k])
-	}
+}
+
+// keepShell empties raw, which f.view shows, and keeps it as the detail of i.
+func (f *Func) keepShell(i *Inst, raw irx.Inst) {
+	hollow(&f.view, i.debug)
 	irx.ForgetSuccessors(raw)
+	i.setShell(raw, f.Module)
 }

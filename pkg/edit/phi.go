@@ -20,18 +20,14 @@ func (i *Inst) Incoming(from *Block) Value {
 
 // AddIncoming adds an entry to a phi.
 func (i *Inst) AddIncoming(v Value, from *Block) {
-	if n := len(i.operands); n == cap(i.operands) { // uses are linked by address, so move them with care
-		old := i.operands
-		i.operands = make([]Use, n, 2*n+2)
-		for k := range old {
-			old[k].detach()
-			i.operands[k].user = i
-			i.operands[k].attach(old[k].value)
-		}
-	}
-	i.operands = append(i.operands, Use{user: i})
 	i.targets.list = append(i.targets.list, from)
-	i.SetOperand(len(i.operands)-1, v)
+	i.addOperand(v)
+}
+
+// RemoveIncomingIf removes the entries of a phi that come from the chosen blocks, in one sweep.
+func (i *Inst) RemoveIncomingIf(chosen func(*Block) bool) {
+	i.removeOperandsIf(func(n int) bool { return chosen(i.targets.list[n]) })
+	i.targets.list = slices.DeleteFunc(i.targets.list, chosen)
 }
 
 // RemoveIncoming removes entry n of a phi. The others keep their order.

@@ -2,6 +2,7 @@ package edit
 
 import (
 	"math"
+	"slices"
 
 	"github.com/llopt/llopt/pkg/irx"
 )
@@ -83,7 +84,6 @@ func (i *Inst) unlink() {
 		b.fn.touchFlow()
 	}
 	i.block = nil
-	b.dirty = true
 	b.fn.edits++
 }
 
@@ -115,14 +115,55 @@ func (i *Inst) Erase() {
 		panic("edit: erasing " + i.op.String() + ", which " + i.uses.user.op.String() + " still uses")
 	}
 	i.dropDebugUses()
-	if f := i.Func(); f.names != nil {
+	if f := i.Func(); f.names != nil && i.name != "" {
 		delete(f.names, i.Name())
 	}
 	i.unlink()
 }
 
-// Replace makes the users of i use v, and erases i.
+// Replace makes the users of i use v, and erases i. If v is new and computed from i,
+// as a freeze of it is, then i stays for its sake.
 func (i *Inst) Replace(v Value) {
+	wrappers := i.wrappersIn(v, nil, wrapperDepth)
+	if wrappers == nil || !i.block.IsReachable() { // where nothing runs, any value may use itself
+		i.replace(v)
+		return
+	}
+	for _, list := range [...]*Use{i.uses, i.debugUses} {
+		for u, next := list, (*Use)(nil); u != nil; u = next {
+			next = u.next
+			if !slices.Contains(wrappers, u.user) {
+				u.Set(v)
+			}
+		}
+	}
+	for _, wrapper := range wrappers {
+		if wrapper.block == i.block && wrapper.Precedes(i) {
+			i.MoveBefore(wrapper)
+		}
+	}
+}
+
+// wrapperDepth is how long a chain of new instructions Replace follows back.
+const wrapperDepth = 8
+
+// wrappersIn appends the instructions, newer than i, through which v is computed from i.
+func (i *Inst) wrappersIn(v Value, found []*Inst, depth int) []*Inst {
+	w, ok := v.(*Inst)
+	if !ok || depth == 0 || w.id <= i.id || w.IsPhi() || i.numUses == 0 || slices.Contains(found, w) {
+		return found
+	}
+	for _, operand := range w.Operands() {
+		if operand == Value(i) {
+			found = append(found, w)
+		} else if def, ok := operand.(*Inst); ok && def.id < w.id && w.id-def.id <= wrapperDepth {
+			found = i.wrappersIn(def, found, depth-1)
+		}
+	}
+	return found
+}
+
+func (i *Inst) replace(v Value) {
 	if v == Value(i) { // only unreachable code can equal itself
 		v = irx.Poison(i.typ)
 	}
@@ -135,7 +176,9 @@ func (i *Inst) Replace(v Value) {
 
 // EraseIfDead erases each value that is a dead instruction, and then whatever that leaves dead.
 func EraseIfDead(values ...Value) {
-	for work := append([]Value(nil), values...); len(work) > 0; {
+	var room [16]Value
+	work := append(room[:0], values...)
+	for len(work) > 0 {
 		i, ok := work[len(work)-1].(*Inst)
 		work = work[:len(work)-1]
 		if ok && i != nil && !i.IsErased() && i.IsDead() {

@@ -1,7 +1,6 @@
 package edit
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/llir/llvm/ir"
@@ -24,7 +23,8 @@ func (i *Inst) Redescribe(kind string, v Value, operations ...string) {
 			record.ReplaceOperand(i, irx.Undef(i.typ))
 			continue
 		}
-		*args = slices.Clone(*args)
+		record.Mutable()
+		_, args = record.debugFields()
 		(*args)[2] = &metadata.Value{Value: expression}
 		record.SetOperand(0, v)
 	}
@@ -32,10 +32,10 @@ func (i *Inst) Redescribe(kind string, v Value, operations ...string) {
 
 // debugFields returns the kind and the arguments of a debug record, in either spelling.
 func (i *Inst) debugFields() (kind string, args *[]Value) {
-	if record, ok := i.raw.(*irx.DebugRecord); ok {
+	if record, ok := i.shell().(*irx.DebugRecord); ok {
 		return strings.TrimPrefix(record.Kind, "dbg_"), &record.Args
 	}
-	call := i.raw.(*ir.InstCall)
+	call := i.shell().(*ir.InstCall)
 	return strings.TrimPrefix(call.Callee.(*ir.Func).GlobalName, "llvm.dbg."), &call.Args
 }
 
@@ -49,4 +49,15 @@ func isEmptyExpression(arg Value) bool {
 		}
 	}
 	return false
+}
+
+// mapDebugNodes replaces the nodes among the arguments of a debug record: its variable, for one.
+func (i *Inst) mapDebugNodes(replace func(metadata.Field) metadata.Field) {
+	i.Mutable()
+	_, args := i.debugFields()
+	for n, arg := range *args {
+		if node := wrappedNode(arg); node != nil {
+			(*args)[n] = &metadata.Value{Value: replace(node)}
+		}
+	}
 }

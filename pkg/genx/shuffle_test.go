@@ -92,7 +92,7 @@ func TestUnslice(t *testing.T) {
 }
 
 func TestSplat(t *testing.T) {
-	for want, mask := range map[string][]int{"<4 x i32> %x 2": {2, u, 2}, "i32 %n 0": {5, 5}, "<4 x i32> %s 0": {u, 4}, "no": {1, 5}} {
+	for want, mask := range map[string][]int{"<4 x i32> %x 2": {2, u, 2}, "i32 %n 0": {5, 5}, "%s = insertelement <4 x i32> %y, i32 %n, i32 1 0": {u, 4}, "no": {1, 5}} {
 		s := shuffle(t, "%s = insertelement <4 x i32> %y, i32 %n, i32 1", "%x", "%s", mask...)
 		if source, lane, ok := s.Splat(); answer(ok, source, number(lane)) != want {
 			t.Errorf("Splat of %v = %v, %d, %v; want %s", mask, source, lane, ok, want)

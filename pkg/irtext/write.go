@@ -50,11 +50,22 @@ func String(m *ir.Module) string {
 
 // FuncString returns the text of one function. It renumbers its unnamed values.
 func FuncString(f *ir.Func) string {
+	if text := irx.LentText(f); text != "" {
+		return text
+	}
 	var w writer
 	w.reset(f.Parent)
 	irx.Number(f)
 	w.function(f)
 	return string(w.buf)
+}
+
+// HeaderString returns the text of a definition up to its opening brace.
+func HeaderString(f *ir.Func) string {
+	var w writer
+	w.reset(f.Parent)
+	w.signature(f)
+	return string(w.attachments(" ", f.Metadata).buf)
 }
 
 // InstString returns the text of one instruction, whose function must be numbered.

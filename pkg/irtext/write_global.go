@@ -117,6 +117,14 @@ func (w *writer) codeSpace(space types.AddrSpace) *writer {
 }
 
 func (w *writer) function(f *ir.Func) {
+	w.signature(f)
+	if len(f.Blocks) > 0 {
+		w.attachments(" ", f.Metadata).text(" {\n").blocks(f).text("}")
+	}
+	w.text("\n")
+}
+
+func (w *writer) signature(f *ir.Func) {
 	w.attrComment(f)
 	defined := len(f.Blocks) > 0
 	if defined {
@@ -140,10 +148,6 @@ func (w *writer) function(f *ir.Func) {
 	attrs(w.codeSpace(f.AddrSpace), f.FuncAttrs).setting(" section ", f.Section).setting(" partition ", f.Partition)
 	w.comdat(" ", f.Comdat, f.GlobalName).align(" ", f.Align).setting(" gc ", f.GC)
 	w.optionalConstant(" prefix ", f.Prefix).optionalConstant(" prologue ", f.Prologue).optionalConstant(" personality ", f.Personality)
-	if defined {
-		w.attachments(" ", f.Metadata).text(" {\n").blocks(f).text("}")
-	}
-	w.text("\n")
 }
 
 func (w *writer) optionalConstant(keyword string, c constant.Constant) *writer {

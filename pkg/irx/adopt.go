@@ -103,6 +103,7 @@ func adoptBody(f *ir.Func, at *int) {
 				v.Type()
 			}
 			mendInstType(inst)
+			unshare(inst) // a builder may pass one list of arguments to many calls
 			view.Decode(inst)
 			for _, slot := range view.Operands {
 				fillTypes(*slot)

@@ -310,3 +310,38 @@ func Same(a, b value.Value) bool {
 	}
 	return !types.IsPointer(x.Type()) && Parts(x) != nil && sameParts()
 }
+
+// MapGlobals returns c with each global in it passed through replace. It copies only what differs.
+// The address of a block, and a function that is named for what it is, stay as they are.
+func MapGlobals(c constant.Constant, replace func(global constant.Constant) constant.Constant) constant.Constant {
+	if GlobalIdent(c) != nil {
+		return replace(c)
+	}
+	parts := Parts(c)
+	var mapped []constant.Constant
+	for n, part := range parts {
+		if replacement := MapGlobals(part, replace); replacement != part {
+			if mapped == nil {
+				mapped = slices.Clone(parts)
+			}
+			mapped[n] = replacement
+		}
+	}
+	if mapped == nil {
+		return c
+	}
+	switch c := c.(type) {
+	case *constant.Vector, *constant.Array, *constant.Struct:
+		return Aggregate(c.Type(), mapped)
+	case *Splat:
+		return &Splat{c.Typ, mapped[0]}
+	case *PtrAuth:
+		return &PtrAuth{mapped}
+	}
+	e, ok := ExprOf(c)
+	if !ok {
+		return c
+	}
+	e.Operands = mapped
+	return e.Constant()
+}

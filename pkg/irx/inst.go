@@ -163,8 +163,19 @@ func SetType(inst Inst, t types.Type) {
 
 // Clone returns a copy of inst that shares no operand slot with it.
 func Clone(inst Inst) Inst {
-	clone := shallowCopy(inst)
-	switch i := clone.(type) {
+	var clone Inst
+	if call, ok := inst.(*ir.InstCall); ok { // by far the commonest, so it skips reflection
+		clone = new(*call)
+	} else {
+		clone = shallowCopy(inst)
+	}
+	unshare(clone)
+	return clone
+}
+
+// unshare gives inst operand slots of its own.
+func unshare(inst Inst) {
+	switch i := inst.(type) {
 	case *ir.InstGetElementPtr:
 		i.Indices = slices.Clone(i.Indices)
 	case *ir.InstPhi:
@@ -186,8 +197,9 @@ func Clone(inst Inst) Inst {
 	case *ir.TermCallBr:
 		i.OtherRetTargets = slices.Clone(i.OtherRetTargets)
 	}
-	if site, ok := SiteOf(clone); ok {
-		*site.Args, *site.Bundles = slices.Clone(*site.Args), copyEach(*site.Bundles)
+	if site, ok := SiteOf(inst); ok {
+		*site.Args = slices.Clone(*site.Args)
+		*site.Bundles = copyEach(*site.Bundles)
 		for i, arg := range *site.Args {
 			if wrapper, ok := arg.(*ir.Arg); ok {
 				(*site.Args)[i] = &ir.Arg{Value: wrapper.Value, Attrs: wrapper.Attrs}
@@ -197,7 +209,6 @@ func Clone(inst Inst) Inst {
 			bundle.Inputs = slices.Clone(bundle.Inputs)
 		}
 	}
-	return clone
 }
 
 // shallowCopy copies the struct that an interface value points to.

@@ -145,17 +145,27 @@ func Roots(m *ir.Module) iter.Seq[constant.Constant] {
 
 // RootsOf returns the share of Roots that one global holds, padded with nil.
 func RootsOf(global constant.Constant) (roots [3]constant.Constant) {
-	switch g := global.(type) {
-	case *ir.Global:
-		roots[0] = g.Init
-	case *ir.Alias:
-		roots[0] = g.Aliasee
-	case *ir.IFunc:
-		roots[0] = g.Resolver
-	case *ir.Func:
-		roots = [3]constant.Constant{g.Personality, g.Prefix, g.Prologue}
+	for n, slot := range RootSlots(global) {
+		if slot != nil {
+			roots[n] = *slot
+		}
 	}
 	return roots
+}
+
+// RootSlots returns where a global keeps its roots, padded with nil.
+func RootSlots(global constant.Constant) (slots [3]*constant.Constant) {
+	switch g := global.(type) {
+	case *ir.Global:
+		slots[0] = &g.Init
+	case *ir.Alias:
+		slots[0] = &g.Aliasee
+	case *ir.IFunc:
+		slots[0] = &g.Resolver
+	case *ir.Func:
+		slots = [3]*constant.Constant{&g.Personality, &g.Prefix, &g.Prologue}
+	}
+	return slots
 }
 
 // NameOf returns the name of v, or "" if it has only a number. llir's Name

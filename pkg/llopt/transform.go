@@ -26,13 +26,13 @@ func transform(ctx context.Context, m *ir.Module, t *target.Target, pipeline []*
 	if len(pipeline) == 0 {
 		return result, errors.WithStack(ctx.Err())
 	}
-	driver := pass.Driver{Settings: o.Settings, Passed: o.Remarks, Missed: o.MissedRemarks, Limit: o.BisectLimit, Bisected: o.Bisected, Closes: true}
+	driver := pass.Driver{Settings: o.Settings, Passed: o.Remarks, Missed: o.MissedRemarks, Limit: o.BisectLimit, Bisected: o.Bisected}
 	for _, observer := range o.Observers {
 		driver.Observers = append(driver.Observers, observer.of(m))
 	}
 	if o.VerifyEach || o.Check {
 		driver.Observers = append(driver.Observers, pass.Observer{After: func(p *pass.Pass, changed []*edit.Func) error {
-			if p.Module != nil { // it may have removed or retyped what other functions use
+			if p.IsModulePass() { // it may have removed or retyped what other functions use
 				return blame(p.Name, verify.Module(m, o.Jobs))
 			}
 			return blame(p.Name, verify.Changed(m, rawFuncs(changed), o.Jobs))
@@ -73,7 +73,7 @@ func checkEach(ctx context.Context, m *ir.Module, o *Options, report *check.Repo
 	checker, err := check.New(m, o.checking(&current))
 	return pass.Observer{After: func(p *pass.Pass, changed []*edit.Func) error {
 		current = p.Name
-		if err := checker.Check(ctx, check.Step{Pass: p.Name, Changed: rawFuncs(changed), Interprocedural: p.Module != nil}); err != nil {
+		if err := checker.Check(ctx, check.Step{Pass: p.Name, Changed: rawFuncs(changed), Interprocedural: p.IsModulePass()}); err != nil {
 			return err
 		}
 		*report = *checker.Report()

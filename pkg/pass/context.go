@@ -2,7 +2,6 @@ package pass
 
 import (
 	"fmt"
-	"reflect"
 	"time"
 
 	"github.com/llir/llvm/ir/metadata"
@@ -21,34 +20,72 @@ type Context struct {
 	step     *step
 	function *edit.Func // being transformed, or reported on last
 	worklist []*edit.Inst
-	scratch  map[reflect.Type]any
+	scratch  []any // pointers, whose types are the keys
+	runs     []run // of the function in hand
 
-	fired   map[firing]int
+	fired   [][]firing      // by step
 	elapsed []time.Duration // by step
 	remarks []placedRemark
 }
 
 type firing struct {
-	step *step
-	rule *Rule
+	rule  *Rule
+	count int
+}
+
+// count keeps the busiest rules first, so that the search is short.
+func (c *Context) count(rule *Rule) {
+	fired := c.fired[c.step.index]
+	for n := range fired {
+		if fired[n].rule == rule {
+			fired[n].count++
+			if n > 0 && fired[n].count > fired[n-1].count {
+				fired[n], fired[n-1] = fired[n-1], fired[n]
+			}
+			return
+		}
+	}
+	c.fired[c.step.index] = append(fired, firing{rule, 1})
 }
 
 // Scratch returns the goroutine's own T, which starts as zero and lasts from one
 // function to the next. A pass can keep there the buffers that it would otherwise allocate anew.
 func Scratch[T any](c *Context) *T {
-	key := reflect.TypeFor[T]()
-	if c.scratch[key] == nil {
-		c.scratch[key] = new(T)
+	kept := find[T](c.scratch)
+	if kept == nil {
+		kept = new(T)
+		c.scratch = append(c.scratch, kept)
 	}
-	return c.scratch[key].(*T)
+	return kept
 }
+
+func find[T any](pointers []any) *T {
+	for _, pointer := range pointers {
+		if found, ok := pointer.(*T); ok {
+			return found
+		}
+	}
+	return nil
+}
+
+// exhausted reports whether bisection has ended the run. If the run is cancelled, it does not return.
+func (c *Context) exhausted() bool {
+	d := c.driver
+	if d.cancelled.Load() {
+		panic(cancellation{})
+	}
+	return d.Limit != nil && d.rewrites >= *d.Limit
+}
+
+// cancellation unwinds a pass whose result nobody waits for.
+type cancellation struct{}
 
 // Allows reports whether the modes that a rule needs are on, and bisection has not ended the run.
 func (c *Context) Allows(rule *Rule) bool {
-	return rule.Needs&^c.driver.modes == 0 && !c.driver.exhausted()
+	return rule.Needs&^c.driver.modes == 0 && !c.exhausted()
 }
 
-// Begin asks leave for one rewrite, at an instruction. A pass calls it once all
+// Begin reports whether a rule may fire at an instruction. A pass calls it once all
 // conditions hold and before it changes anything, and makes the rewrite exactly
 // if the answer is true. The visitor does this for Rewrite and Apply.
 func (c *Context) Begin(rule *Rule, at *edit.Inst) bool {
@@ -70,7 +107,7 @@ func (c *Context) BeginIn(rule *Rule, f *edit.Func) bool {
 
 func (c *Context) record(rule *Rule, f *edit.Func, location metadata.MDNode) {
 	c.function = f
-	c.fired[firing{c.step, rule}]++
+	c.count(rule)
 	if d := c.driver; d.Limit != nil {
 		d.rewrites++
 		if d.Bisected != nil {

@@ -5,6 +5,7 @@ package pass
 import (
 	"strings"
 
+	"github.com/llir/llvm/ir"
 	"github.com/pkg/errors"
 
 	"github.com/llopt/llopt/pkg/edit"
@@ -12,7 +13,7 @@ import (
 	"github.com/llopt/llopt/pkg/target"
 )
 
-// Pass is a transformation. With neither Func nor Module it is a visitor: each
+// Pass is a transformation. With none of Func, Module and LLIR it is a visitor: each
 // instruction is offered to its rules in turn, until one fires.
 type Pass struct {
 	Name    string
@@ -33,6 +34,21 @@ type Pass struct {
 	Func func(c *Context, f *edit.Func)
 	// Module transforms the whole module, alone. It must respect optnone itself.
 	Module func(c *Context, m *edit.Module)
+	// LLIR is Module for a pass that is written against llir's own structs.
+	LLIR func(c *Context, m *ir.Module)
+
+	// KeepsOpen says that Module reaches bodies only through package edit.
+	// Otherwise they are all closed first, so that llir's structs are whole.
+	KeepsOpen bool
+	// BottomUp makes this function pass and those that follow it run on callees
+	// before their callers. They may then ask Context.Finished for other bodies.
+	BottomUp bool
+	// Only, if not nil, lists opcodes without any of which a function gives Func nothing to do.
+	Only []op.Code
+	// IgnoresOptnone has Func called for a function marked optnone too.
+	IgnoresOptnone bool
+	// Converges says that a second run in a row would change nothing, so that the driver may skip it.
+	Converges bool
 }
 
 // String returns what selects the pass in a list: its name, or as in opt, name<parameter>.
@@ -42,6 +58,9 @@ func (p *Pass) String() string {
 	}
 	return p.Name + "<" + p.Parameter + ">"
 }
+
+// IsModulePass reports whether the pass works on the whole module.
+func (p *Pass) IsModulePass() bool { return p.Module != nil || p.LLIR != nil }
 
 // Summary returns the first sentence of the pass's Doc.
 func (p *Pass) Summary() string {
@@ -69,6 +88,7 @@ type Rule struct {
 	// with neither is carried out by its pass, which calls Context.Begin.
 	On []op.Code
 	// Rewrite returns the value that replaces i, or else nil having changed nothing.
+	// It returns i itself if it changed i in place.
 	Rewrite func(c *Context, i *edit.Inst) edit.Value
 	// Apply makes its own changes and returns true, or else false having changed nothing.
 	Apply func(c *Context, i *edit.Inst) bool
@@ -107,6 +127,8 @@ type Settings struct {
 	// WholeProgram says that only kernels are called from outside the module.
 	WholeProgram bool
 	Regkeys      target.Regkeys
+	// Level is the number in -O1, -O2 or -O3, which sets how far passes may grow the code, or 0.
+	Level int
 	// RemoveRedundantBlockReads is IGC's -remove-red-blockreads.
 	RemoveRedundantBlockReads bool
 	// SimplifyGEP is IGC's -override-enable-simplify-gep.
@@ -124,8 +146,8 @@ func (s *Settings) modes() (m Mode) {
 
 // Validate reports a pass that is not put together properly.
 func (p *Pass) Validate() error {
-	if p.Name == "" || p.Func != nil && p.Module != nil {
-		return errors.Errorf("pass %q needs a name, and at most one of Func and Module", p.Name)
+	if p.Name == "" || p.Func != nil && p.IsModulePass() || p.Module != nil && p.LLIR != nil {
+		return errors.Errorf("pass %q needs a name, and at most one of Func, Module and LLIR", p.Name)
 	}
 	names := map[string]bool{"": true}
 	for _, rule := range p.Rules {

@@ -35,7 +35,7 @@ func (c *Context) Visit(f *edit.Func) {
 	c.worklist = f.AppendFound(c.worklist[:0], c.step.codes...)
 	if !c.step.Revisit {
 		for _, i := range c.worklist {
-			c.offer(f, i, rules[i.Op()])
+			c.Offer(i)
 		}
 		return
 	}
@@ -59,7 +59,7 @@ func (c *Context) Visit(f *edit.Func) {
 	for n := 0; n < len(c.worklist); n++ {
 		i := c.worklist[n]
 		waiting[i.ID()] = false
-		if rule := c.offer(f, i, rules[i.Op()]); rule != nil {
+		if rule := c.Offer(i); rule != nil {
 			budget--
 			if budget < 0 {
 				panic(fmt.Sprintf("rule %s fires without end", rule.Name))
@@ -68,13 +68,14 @@ func (c *Context) Visit(f *edit.Func) {
 	}
 }
 
-// offer returns the rule that fired, or nil.
-func (c *Context) offer(f *edit.Func, i *edit.Inst, rules []*Rule) *Rule {
-	if i.IsErased() || c.driver.exhausted() {
+// Offer hands an instruction to the rules of the running pass, and returns the one that fired, or nil.
+func (c *Context) Offer(i *edit.Inst) *Rule {
+	if i.IsErased() || c.exhausted() {
 		return nil
 	}
-	for _, rule := range rules {
-		edits := f.Edits()
+	f := i.Func()
+	edits := f.Edits()
+	for _, rule := range c.step.rules[i.Op()] {
 		if fire(c, rule, i) {
 			c.record(rule, f, i.DebugLoc())
 			return rule
@@ -90,9 +91,15 @@ func fire(c *Context, rule *Rule, i *edit.Inst) bool {
 	if rule.Apply != nil {
 		return rule.Apply(c, i)
 	}
-	replacement := rule.Rewrite(c, i)
-	if replacement != nil {
+	f := i.Func()
+	edits := f.Edits()
+	switch replacement := rule.Rewrite(c, i); {
+	case replacement == nil:
+		return false
+	case replacement == edit.Value(i) && (f.Edits() != edits || i.Block().IsReachable()):
+		return f.Edits() != edits
+	case !i.IsErased():
 		i.Replace(replacement)
 	}
-	return replacement != nil
+	return true
 }

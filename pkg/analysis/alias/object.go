@@ -109,7 +109,7 @@ func (a *Analysis) classify(v edit.Value) *object {
 			o.kind = stack
 		case v.Op() == op.Load || v.Op() == op.IntToPtr:
 			o.kind = fetched
-		case v.Op().IsCall() && irx.HasAttr(*v.Site().ReturnAttrs, "noalias"):
+		case v.Op().IsCall() && v.ResultHasAttr("noalias"):
 			o.kind = promised
 		}
 	}

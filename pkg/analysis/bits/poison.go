@@ -94,8 +94,7 @@ func (t taint) startsAt(i *edit.Inst) bool {
 
 func promisesDefined(i *edit.Inst) bool {
 	if i.Op().IsCall() {
-		callee := i.Direct()
-		return irx.HasAttr(*i.Site().ReturnAttrs, "noundef") || callee != nil && irx.HasAttr(callee.ReturnAttrs, "noundef")
+		return i.ResultHasAttr("noundef")
 	}
 	return i.Op() == op.Freeze || i.Op() == op.Alloca || i.Op() == op.Load && i.Attachment("noundef") != nil
 }

@@ -1,0 +1,155 @@
+// Package references finds which globals of a module name which others, be it in a call or as an address.
+package references
+
+import (
+	"slices"
+
+	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/constant"
+
+	"github.com/llopt/llopt/internal/graph"
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/irx"
+)
+
+// Graph has a node for each global, and an edge for each mention outside metadata and debug records.
+type Graph struct {
+	module  *edit.Module
+	globals []constant.Constant
+	nodes   map[constant.Constant]int
+	edges   graph.Graph
+	// mentions counts the edges into each node, and referrers has the source of the last.
+	mentions, referrers []int32
+}
+
+// Of returns the graph of m, and opens every body.
+func Of(m *edit.Module) *Graph {
+	funcs := m.Definitions()
+	g := &Graph{module: m, globals: slices.Collect(irx.Globals(m.IR))}
+	g.nodes = make(map[constant.Constant]int, len(g.globals))
+	for n, global := range g.globals {
+		g.nodes[global] = n
+	}
+	inBodies := make([][]constant.Constant, len(g.globals))
+	m.Each(funcs, func(n int) { inBodies[g.nodes[funcs[n].IR]] = InBody(funcs[n]) })
+	g.mentions = make([]int32, len(g.globals))
+	g.referrers = make([]int32, len(g.globals))
+	for n, global := range g.globals {
+		g.edges.AddNode()
+		for _, mentioned := range AppendRoots(inBodies[n], global) {
+			to := g.nodes[mentioned]
+			g.edges.AddEdge(to)
+			g.mentions[to]++
+			g.referrers[to] = int32(n)
+		}
+	}
+	return g
+}
+
+// InBody opens f, and lists each mention of a global in its instructions.
+func InBody(f *edit.Func) (mentions []constant.Constant) {
+	f.Open()
+	for i := range f.Insts() {
+		for _, operand := range i.Operands() {
+			switch operand := operand.(type) {
+			case *edit.Inst, *edit.Param, *constant.Int:
+			case *ir.Func:
+				mentions = append(mentions, operand)
+			case constant.Constant:
+				mentions = AppendGlobals(mentions, operand)
+			}
+		}
+	}
+	return mentions
+}
+
+// AppendRoots appends each mention of a global in an initializer, aliasee, personality or the like.
+func AppendRoots(mentions []constant.Constant, global constant.Constant) []constant.Constant {
+	for _, root := range irx.RootsOf(global) {
+		if root != nil {
+			mentions = AppendGlobals(mentions, root)
+		}
+	}
+	return mentions
+}
+
+// AppendGlobals appends each mention of a global in a constant.
+func AppendGlobals(mentions []constant.Constant, c constant.Constant) []constant.Constant {
+	if irx.GlobalIdent(c) != nil {
+		return append(mentions, c)
+	}
+	for _, part := range irx.Parts(c) {
+		mentions = AppendGlobals(mentions, part)
+	}
+	return mentions
+}
+
+// SoleReferrer returns the function that has the only mention of a global, or nil.
+func (g *Graph) SoleReferrer(global constant.Constant) *edit.Func {
+	node := g.nodes[global]
+	if raw, ok := g.globals[g.referrers[node]].(*ir.Func); ok && g.mentions[node] == 1 {
+		return g.module.Func(raw)
+	}
+	return nil
+}
+
+// Group is a strongly connected component. It may be of variables alone, and have no functions.
+type Group struct {
+	// Funcs has callees before their callers, as far as recursion allows.
+	Funcs []*edit.Func
+	// Needs has the positions of the other groups that this one mentions.
+	Needs []int
+}
+
+// Groups returns the components, each after those that it mentions.
+func (g *Graph) Groups() []Group {
+	components := g.edges.Components()
+	groups := make([]Group, len(components))
+	groupOf := make([]int, len(g.globals))
+	lastNeeder := make([]int, len(components))
+	for n, component := range components {
+		lastNeeder[n] = n
+		for _, node := range component {
+			groupOf[node] = n
+			if raw, ok := g.globals[node].(*ir.Func); ok && len(raw.Blocks) > 0 {
+				groups[n].Funcs = append(groups[n].Funcs, g.module.Func(raw))
+			}
+		}
+		for _, node := range component {
+			for _, succ := range g.edges.Succs(int(node)) {
+				if need := groupOf[succ]; lastNeeder[need] != n {
+					lastNeeder[need] = n
+					groups[n].Needs = append(groups[n].Needs, need)
+				}
+			}
+		}
+		if len(groups[n].Funcs) > 2 {
+			groups[n].Funcs = calleesFirst(groups[n].Funcs)
+		}
+	}
+	return groups
+}
+
+// calleesFirst orders by calls alone, since a table of methods can tie functions together that never call each other.
+func calleesFirst(funcs []*edit.Func) []*edit.Func {
+	nodes := make(map[*ir.Func]int, len(funcs))
+	for n, f := range funcs {
+		nodes[f.IR] = n
+	}
+	var calls graph.Graph
+	for _, f := range funcs {
+		calls.AddNode()
+		for i := range f.Insts() {
+			if callee, ok := nodes[i.Direct()]; ok {
+				calls.AddEdge(callee)
+			}
+		}
+	}
+	ordered := make([]*edit.Func, 0, len(funcs))
+	for _, component := range calls.Components() {
+		for _, node := range component {
+			ordered = append(ordered, funcs[node])
+		}
+	}
+	return ordered
+}
