@@ -1,19 +1,17 @@
 package command
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"log"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"strconv"
 	"testing"
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/llopt/llopt/internal/testenv"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irtext"
 	"github.com/llopt/llopt/pkg/op"
@@ -67,19 +65,8 @@ func TestScripts(t *testing.T) {
 			env.Setenv("KERNEL", kernel)
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": status, "oversize": oversize},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": testenv.Status, "oversize": oversize},
 	})
-}
-
-// status N COMMAND... runs a command that must exit with N.
-func status(ts *testscript.TestScript, _ bool, args []string) {
-	got := 0
-	if failure, ok := errors.AsType[*exec.ExitError](ts.Exec(args[1], args[2:]...)); ok {
-		got = failure.ExitCode()
-	}
-	if strconv.Itoa(got) != args[0] {
-		ts.Fatalf("the exit status is %d", got)
-	}
 }
 
 // oversize FILE makes a sparse file that is just past the limit.
