@@ -17,6 +17,22 @@ type Census struct {
 	Total Counts
 	// Entries has the counts of each entry with all that it calls, in order.
 	Entries []Counts
+	// Funcs describes each function with a body, by itself, in order.
+	Funcs []FuncCensus
+}
+
+// FuncCensus says where the slow accesses of one function are. Names have their @.
+type FuncCensus struct {
+	Name    string
+	Callees []string
+	Slow    []SlowAccess
+}
+
+// SlowAccess is an access to generic or private memory.
+type SlowAccess struct {
+	Memory target.Memory
+	// Location is zero without debug information.
+	Location irx.Location
 }
 
 // Counts measures some code.
@@ -30,6 +46,7 @@ type Counts struct {
 type surveyed struct {
 	Counts
 	callees []*ir.Func
+	slow    []SlowAccess
 }
 
 func takeCensus(m *ir.Module, t *target.Target) (census Census) {
@@ -37,6 +54,11 @@ func takeCensus(m *ir.Module, t *target.Target) (census Census) {
 	own := map[*ir.Func]surveyed{}
 	for _, f := range bodies {
 		own[f] = survey(f, t)
+		described := FuncCensus{Name: f.Ident(), Slow: own[f].slow}
+		for _, callee := range own[f].callees {
+			described.Callees = append(described.Callees, callee.Ident())
+		}
+		census.Funcs = append(census.Funcs, described)
 	}
 	reachedFrom := func(roots ...*ir.Func) (sum Counts) {
 		seen := map[*ir.Func]bool{}
@@ -62,13 +84,17 @@ func takeCensus(m *ir.Module, t *target.Target) (census Census) {
 }
 
 func survey(f *ir.Func, t *target.Target) (s surveyed) {
+	var view irx.View
 	access := func(address value.Value) {
 		s.Accesses++
-		if t.Family.MemoryOf(address.Type()) == target.Generic {
+		memory := t.Family.MemoryOf(address.Type())
+		if memory == target.Generic {
 			s.Generic++
 		}
+		if memory == target.Generic || memory == target.Private {
+			s.slow = append(s.slow, SlowAccess{memory, irx.LocationOf(irx.Attachment(*view.Metadata, "dbg"))})
+		}
 	}
-	var view irx.View
 	for _, b := range f.Blocks {
 		for inst := range irx.Insts(b) {
 			if irx.IsDebug(inst) {

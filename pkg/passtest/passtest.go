@@ -6,14 +6,17 @@
 //
 // Beside it, NAME.diff holds the unified diff from the input to the output, or
 // is absent if nothing may change. "go test -passtest.update" writes those files.
-// A comment above a function that starts "; stays:" says why that function must
+// Unnamed values keep the numbers of the input there, so it shows only what changed.
+// A comment that starts "; stays:" says why the function right below it must
 // not change, which no update can override.
 //
 // Every change is also run through package check, unless the flags say -check=false.
 package passtest
 
 import (
+	"errors"
 	"flag"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -23,8 +26,9 @@ import (
 	"testing"
 
 	"github.com/aymanbagabas/go-udiff"
-	"github.com/pkg/errors"
+	"github.com/llir/llvm/ir"
 
+	"github.com/llopt/llopt/internal/irdiff"
 	"github.com/llopt/llopt/pkg/check"
 	"github.com/llopt/llopt/pkg/irtext"
 	"github.com/llopt/llopt/pkg/llopt"
@@ -67,18 +71,21 @@ func runFixture(t *testing.T, stem string, custom []*pass.Pass) error {
 	if err != nil {
 		return err
 	}
-	got := Diff(t, fixture.Source, fixture.Options)
-	switch want, err := os.ReadFile(stem + ".diff"); {
+	c := optimize(t, fixture.Source, fixture.Options)
+	got := c.diff(c.renumbered)
+	stored, err := os.ReadFile(stem + ".diff")
+	want := strings.ReplaceAll(string(stored), "\r\n", "\n")
+	switch {
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
-		return errors.WithStack(err)
-	case strings.ReplaceAll(string(want), "\r\n", "\n") == got:
+		return err
+	case want == got || want == c.diff(c.after): // the plain diff says the same, at more length
 		return nil
 	case !*update || t.Failed():
-		return errors.Errorf("%s.diff is not what the passes do; if this is right, run with -passtest.update:\n%s", stem, got)
+		return fmt.Errorf("%s.diff is not what the passes do; if this is right, run with -passtest.update:\n%s", stem, got)
 	case got == "":
-		return errors.WithStack(os.Remove(stem + ".diff"))
+		return os.Remove(stem + ".diff")
 	}
-	return errors.WithStack(os.WriteFile(stem+".diff", []byte(got), 0o666))
+	return os.WriteFile(stem+".diff", []byte(got), 0o666)
 }
 
 // Fixture is the input of one test.
@@ -93,21 +100,21 @@ var flagLine = regexp.MustCompile(`(?m)^\x{FEFF}?;\s*llopt:(.*)`)
 func Load(path string, custom ...*pass.Pass) (*Fixture, error) {
 	source, err := os.ReadFile(path)
 	if err != nil {
-		return nil, errors.WithStack(err)
+		return nil, err
 	}
 	line := flagLine.FindSubmatch(source)
 	if line == nil {
-		return nil, errors.Errorf(`%s has no line such as "; llopt: -passes=dce"`, path)
+		return nil, fmt.Errorf(`%s has no line such as "; llopt: -passes=dce"`, path)
 	}
 	fixture := &Fixture{Source: string(source), Options: llopt.Options{Custom: custom, Check: true}}
 	flags := flag.NewFlagSet(path, flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	fixture.Options.AddFlags(flags)
 	if err := flags.Parse(strings.Fields(string(line[1]))); err != nil {
-		return nil, errors.Wrap(err, path)
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	if flags.NArg() > 0 {
-		return nil, errors.Errorf("%s: %q is not a flag", path, flags.Arg(0))
+		return nil, fmt.Errorf("%s: %q is not a flag", path, flags.Arg(0))
 	}
 	return fixture, nil
 }
@@ -118,15 +125,25 @@ func Load(path string, custom ...*pass.Pass) (*Fixture, error) {
 // or if options.Check finds a difference.
 func Diff(t testing.TB, source string, options llopt.Options) string {
 	t.Helper()
+	c := optimize(t, source, options)
+	return c.diff(c.renumbered)
+}
+
+// change holds the texts of a module. In renumbered, the values of after have the numbers that they had before.
+type change struct{ before, after, renumbered string }
+
+func (c change) diff(after string) string { return udiff.Unified("before", "after", c.before, after) }
+
+func optimize(t testing.TB, source string, options llopt.Options) change {
+	t.Helper()
 	input, err := irtext.Parse("input", source)
 	if err != nil {
 		t.Fatal(err)
 	}
-	options.Target.Apply(input)
 	options.VerifyEach = true
 	result, err := llopt.Optimize(t.Context(), "input", source, options)
-	if fault := new(*pass.Fault); errors.As(err, fault) {
-		t.Fatalf("%v\n%s", err, (*fault).Stack)
+	if fault, ok := errors.AsType[*pass.Fault](err); ok {
+		t.Fatalf("%v\n%s", err, fault.Stack)
 	} else if err != nil {
 		t.Fatal(err)
 	}
@@ -135,16 +152,28 @@ func Diff(t testing.TB, source string, options llopt.Options) string {
 			t.Logf("the check of %s is inconclusive: %s", checked.Function, checked.Reason)
 		}
 	}
-	before := irtext.String(input)
-	after := result.Text()
-	for _, found := range mustStay.FindAllStringSubmatch(source, -1) {
-		for _, f := range input.Funcs {
-			if f.Ident() == found[2] && !strings.Contains(after, irtext.FuncString(f)) {
-				t.Errorf("%s changed, but must stay:%s", f.Ident(), found[1])
-			}
+	before, after := funcTexts(input), funcTexts(result.Module)
+	for _, err := range checkStays(source, before, after) {
+		t.Error(err)
+	}
+	c := change{before: irtext.String(input), after: result.Text()}
+	c.renumbered = c.after
+	if !numberedType.MatchString(c.before) { // its uses would be taken for values
+		for _, f := range result.Module.Funcs {
+			text := after[f.Ident()]
+			c.renumbered = strings.Replace(c.renumbered, text, irdiff.Renumber(before[f.Ident()], text), 1)
 		}
 	}
-	return udiff.Unified("before", "after", before, after)
+	return c
 }
 
-var mustStay = regexp.MustCompile(`(?m)^;\s*stays:(.*)\n(?:;.*\n)*define[^@]*(@[^(]+)\(`)
+var numberedType = regexp.MustCompile(`(?m)^%\d+ = type `)
+
+// funcTexts maps the name of each function, with its @, to its text.
+func funcTexts(m *ir.Module) map[string]string {
+	texts := map[string]string{}
+	for _, f := range m.Funcs {
+		texts[f.Ident()] = irtext.FuncString(f)
+	}
+	return texts
+}

@@ -60,12 +60,62 @@ func TestUpdateWritesTheDiff(t *testing.T) {
 	}
 }
 
+const unnamed = `; llopt: -passes=dce
+define i32 @f(i32 %0) {
+  %2 = add i32 %0, 9
+  %3 = mul i32 %0, 2
+  ret i32 %3
+}
+`
+
+func TestTheDiffShowsNoRenumbering(t *testing.T) {
+	const want = `--- before
++++ after
+@@ -1,6 +1,5 @@
+ 
+ define i32 @f(i32 %0) {
+-  %2 = add i32 %0, 9
+   %3 = mul i32 %0, 2
+   ret i32 %3
+ }
+`
+	folder := folderWith(t, map[string]string{"a.ll": unnamed})
+	runIn(t, folder, "-passtest.update")
+	if diff, err := os.ReadFile(filepath.Join(folder, "a.diff")); string(diff) != want {
+		t.Errorf("the diff is\n%s%v", diff, err)
+	}
+}
+
+func TestAPlainDiffPasses(t *testing.T) {
+	const plain = `--- before
++++ after
+@@ -1,6 +1,5 @@
+ 
+ define i32 @f(i32 %0) {
+-  %2 = add i32 %0, 9
+-  %3 = mul i32 %0, 2
+-  ret i32 %3
++  %2 = mul i32 %0, 2
++  ret i32 %2
+ }
+`
+	if output, passed := runIn(t, folderWith(t, map[string]string{"a.ll": unnamed, "a.diff": plain})); !passed {
+		t.Error(output)
+	}
+}
+
 func TestFailuresThatNoUpdateHides(t *testing.T) {
+	inside := strings.Replace(function, "{\n", "{\n  ; stays: why\n", 1)
+	quoted := strings.Replace(function, "@f", `@"a(b"`, 1)
 	for want, files := range map[string]map[string]string{
 		"b.diff has no input":                  {"a.ll": "; llopt: -passes=verify\n" + function, "b.diff": ""},
 		"has no line such as":                  {"a.ll": function},
 		"@f changed, but must stay: it is all": {"a.ll": "; llopt: -passes=dce\n; stays: it is all needed\n" + function},
 		"changes the behaviour of @f":          {"a.ll": "; llopt: -passes=wrong\n" + function},
+		"line 2: no function is defined right": {"a.ll": "; llopt: -passes=verify\n; stays: why\n\n" + function},
+		"line 7: no function is defined right": {"a.ll": "; llopt: -passes=verify\n" + function + "; stays: why"},
+		"line 3: no function is defined right": {"a.ll": "; llopt: -passes=verify\n" + inside},
+		`@"a(b" changed, but must stay: CRLF`:  {"a.ll": "\uFEFF ; Stays: CRLF\r\n; llopt: -passes=dce\r\n" + quoted},
 		"no fixtures were read":                nil,
 	} {
 		if output, passed := runIn(t, folderWith(t, files), "-passtest.update"); passed || !strings.Contains(output, want) {
