@@ -140,6 +140,7 @@ func optimize(t testing.TB, source string, options llopt.Options) change {
 	if err != nil {
 		t.Fatal(err)
 	}
+	options.Target.Apply(input)
 	options.VerifyEach = true
 	result, err := llopt.Optimize(t.Context(), "input", source, options)
 	if fault, ok := errors.AsType[*pass.Fault](err); ok {
