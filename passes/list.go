@@ -23,6 +23,9 @@ const longestList = 10_000
 
 // Expand turns a list in opt's syntax, such as "default,function(sroa,dce)", into the names of its passes.
 func Expand(list string, platform target.Platform) ([]string, error) {
+	if strings.TrimSpace(list) == "" {
+		return nil, nil
+	}
 	type group struct{ start, times int }
 	var names []string
 	var open []group

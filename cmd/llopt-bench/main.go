@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"text/tabwriter"
 	"time"
 
@@ -19,13 +20,15 @@ import (
 type contest struct{ name, llopt, opt string }
 
 var contests = []contest{
-	{"read, verify, write", "-passes=verify", "-passes=verify"},
-	{"default pipeline", "-S", "-passes=infer-address-spaces,load-store-vectorizer,instcombine<no-verify-fixpoint>"},
+	{"verify", "-passes=verify", "-passes=verify"},
+	{"default", "-passes=default", "-passes=infer-address-spaces,load-store-vectorizer,instcombine<no-verify-fixpoint>"},
+	{"O2", "-O2", "-O2"},
 }
 
 type bench struct {
 	llopt, opt string
 	rounds     int
+	only       string
 	scratch    string
 }
 
@@ -34,12 +37,14 @@ func main() {
 	flag.StringVar(&b.llopt, "llopt", "llopt", "the llopt `program`")
 	flag.StringVar(&b.opt, "opt", "opt", "LLVM's opt `program`, version 18 or later")
 	flag.IntVar(&b.rounds, "rounds", 3, "take the best of this `number` of runs")
+	flag.StringVar(&b.only, "only", "", "run only this `pipeline`: verify, default or O2")
 	flag.Usage = func() {
 		fmt.Fprintln(flag.CommandLine.Output(), "Usage: llopt-bench [flags] FOLDER")
 		flag.PrintDefaults()
 	}
 	flag.Parse()
-	if flag.NArg() != 1 || b.rounds < 1 {
+	known := b.only == "" || slices.ContainsFunc(contests, func(c contest) bool { return c.name == b.only })
+	if flag.NArg() != 1 || b.rounds < 1 || !known {
 		flag.Usage()
 		os.Exit(2)
 	}
@@ -62,7 +67,11 @@ func (b *bench) run(w io.Writer, folder string) (err error) {
 
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	for _, c := range contests {
-		fmt.Fprintf(table, "%s\tllopt\t\topt\t\tspeed-up\n", c.name)
+		if b.only != "" && b.only != c.name {
+			continue
+		}
+		fmt.Fprintf(table, "%s\tllopt\t\t\topt\t\t\tspeed-up\t\n", c.name)
+		fmt.Fprintln(table, "\twall\tprocessor\tmemory\twall\tprocessor\tmemory\twall\tprocessor")
 		var ourTotal, theirTotal cost
 		for _, file := range files {
 			ours, theirs, err := b.race(c, file)
@@ -78,15 +87,21 @@ func (b *bench) run(w io.Writer, folder string) (err error) {
 }
 
 type cost struct {
-	wall time.Duration
-	peak int64 // bytes
+	wall, processor time.Duration
+	peak            int64 // bytes
 }
 
-func (c cost) plus(d cost) cost { return cost{c.wall + d.wall, max(c.peak, d.peak)} }
+func (c cost) plus(d cost) cost {
+	return cost{c.wall + d.wall, c.processor + d.processor, max(c.peak, d.peak)}
+}
+
+func (c cost) String() string {
+	return fmt.Sprintf("%.3f s\t%.3f s\t%d MB", c.wall.Seconds(), c.processor.Seconds(), c.peak>>20)
+}
 
 func printRow(w io.Writer, name string, ours, theirs cost) {
-	fmt.Fprintf(w, "  %s\t%.3f s\t%d MB\t%.3f s\t%d MB\t%.1fx\n",
-		name, ours.wall.Seconds(), ours.peak>>20, theirs.wall.Seconds(), theirs.peak>>20, theirs.wall.Seconds()/ours.wall.Seconds())
+	fmt.Fprintf(w, "  %s\t%s\t%s\t%.1fx\t%.1fx\n", name, ours, theirs,
+		theirs.wall.Seconds()/ours.wall.Seconds(), theirs.processor.Seconds()/ours.processor.Seconds())
 }
 
 // race runs the two programs in turn, so that a busy machine slows both alike.
@@ -111,7 +126,8 @@ func (b *bench) improve(best *cost, program, passes, file string) error {
 		return errors.Errorf("%s on %s: %v\n%s", program, file, err, messages)
 	}
 	if wall := time.Since(start); best.wall == 0 || wall < best.wall {
-		*best = cost{wall, peakMemory(command.ProcessState)}
+		state := command.ProcessState
+		*best = cost{wall, state.UserTime() + state.SystemTime(), peakMemory(state)}
 	}
 	return nil
 }

@@ -38,9 +38,9 @@ func runOn(t *testing.T, files ...string) (string, error) {
 
 func TestTable(t *testing.T) {
 	table, err := runOn(t, "a.ll", "b.ll", "notes.txt")
-	const figures = `( +[\d.]+ s +\d+ MB){2} +[\d.]+x\n`
-	const rows = ` .* speed-up\n  a.ll` + figures + `  b.ll` + figures + `  all` + figures
-	if err != nil || !regexp.MustCompile(`^read, verify, write`+rows+`default pipeline`+rows+`$`).MatchString(table) {
+	const figures = `(( +[\d.]+ s){2} +\d+ MB){2}( +\S+x){2}\n`
+	const rows = ` .* speed-up *\n +wall +processor .*\n  a.ll` + figures + `  b.ll` + figures + `  all` + figures
+	if err != nil || !regexp.MustCompile(`^verify`+rows+`default`+rows+`O2`+rows+`$`).MatchString(table) {
 		t.Errorf("error %v, table:\n%s", err, table)
 	}
 }

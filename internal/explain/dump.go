@@ -72,17 +72,23 @@ func (d *Dumps) showChange(w io.Writer, p *pass.Pass, c change) {
 		fmt.Fprintf(w, "*** IR Deleted After %s on %s ***\n", p.Name, c.function)
 		return
 	}
-	var text strings.Builder
-	if !d.Diff {
-		text.WriteString(c.after)
-	} else {
-		for _, line := range c.diff(len(c.before)) {
-			if colour := map[byte]int{'-': 31, '+': 32}[line.mark]; d.Colour && colour != 0 {
-				fmt.Fprintf(&text, "\x1b[%dm%c%s\x1b[0m\n", colour, line.mark, strings.TrimSuffix(line.text, "\n"))
-			} else {
-				fmt.Fprintf(&text, "%c%s", line.mark, line.text)
-			}
-		}
+	text := c.after
+	if d.Diff {
+		text = c.diff(len(c.before))
 	}
-	fmt.Fprintf(w, "*** IR Dump After %s on %s ***\n%s", p.Name, c.function, text.String())
+	if d.Diff && d.Colour {
+		text = colour(text)
+	}
+	fmt.Fprintf(w, "*** IR Dump After %s on %s ***\n%s", p.Name, c.function, text)
+}
+
+func colour(diff string) string {
+	var text strings.Builder
+	for line := range strings.Lines(diff) {
+		if code := map[byte]int{'-': 31, '+': 32}[line[0]]; code != 0 {
+			line = fmt.Sprintf("\x1b[%dm%s\x1b[0m\n", code, strings.TrimSuffix(line, "\n"))
+		}
+		text.WriteString(line)
+	}
+	return text.String()
 }

@@ -59,7 +59,7 @@ func isSwitch(f *flag.Flag) bool {
 
 // idleFlags are those of opt and igc_opt that ask for what llopt does anyway. They are accepted and ignored.
 var idleFlags = []string{
-	"f", "enable-new-pm", "typed-pointers",
+	"f", "disable-verify", "enable-new-pm", "typed-pointers",
 	"basic-aa", "tbaa", "scoped-noalias-aa", "igc-aa-wrapper", "igc-address-space-alias-analysis",
 	"igc-serialize-metadata",
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"regexp"
 	"time"
 
@@ -137,7 +138,7 @@ func (j *job) write(result *llopt.Result) error {
 			return err
 		}
 	}
-	j.page.Title = displayName(j.input)
+	j.page.Title = filepath.Base(displayName(j.input))
 	if j.reportPath != "" {
 		if err := writeFile(j.reportPath, holdInterrupts, func(w io.Writer) error { return j.page.Write(w, result) }); err != nil {
 			return err
