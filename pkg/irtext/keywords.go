@@ -75,6 +75,34 @@ var (
 		define declare attributes source_filename module uselistorder uselistorder_bb`)
 )
 
+// word says what a word can start.
+type word struct {
+	text string
+	code op.Code
+	// isAttr is set for any word with no other meaning, so that new attributes need no new release.
+	isAttr bool
+}
+
+// meaning looks up the current token, which must be a word.
+func (p *parser) meaning() *word {
+	w := &p.recentWords[quickHash(p.text)]
+	if w.text != p.text {
+		code := opcodes[p.text]
+		*w = word{p.text, code, code == op.Invalid && !reservedWords[p.text] && !isIntType(p.text) && !isHexInt(p.text)}
+	}
+	return w
+}
+
+const quickHashBits = 8
+
+// quickHash mixes the length and three bytes of a text that is not empty.
+func quickHash(text string) uint32 {
+	n := len(text)
+	const goldenRatio = 0x9E3779B1
+	key := uint32(n) | uint32(text[0])<<8 | uint32(text[n/2])<<16 | uint32(text[n-1])<<24
+	return key * goldenRatio >> (32 - quickHashBits)
+}
+
 func wordSet(words string) map[string]bool {
 	set := map[string]bool{}
 	for word := range strings.FieldsSeq(words) {

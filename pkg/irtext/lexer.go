@@ -163,8 +163,10 @@ func (l *lexer) commentEnd(at int) int {
 }
 
 func firstLine(text string) string {
-	if end := strings.IndexAny(text, "\r\n"); end >= 0 {
-		return text[:end]
+	for end := range len(text) {
+		if text[end] == '\n' || text[end] == '\r' {
+			return text[:end]
+		}
 	}
 	return text
 }
@@ -355,6 +357,10 @@ func (l *lexer) stringLiteral() string { return l.take(tString, "a string").text
 func (l *lexer) natural(limit uint64) uint64 {
 	if l.kind != tInt {
 		l.expected("a number")
+	}
+	if n := uint64(l.text[0] - '0'); len(l.text) == 1 && n <= limit { // most are alignments and address spaces
+		l.next()
+		return n
 	}
 	n, err := strconv.ParseUint(l.text, 10, 64)
 	if err != nil || n > limit {

@@ -11,17 +11,12 @@ import (
 	"github.com/llopt/llopt/pkg/irx"
 )
 
-// atAttr reports whether an attribute starts at the current token. Any word
-// with no other meaning is one, so that new attributes need no new release.
+// atAttr reports whether an attribute starts at the current token.
 func (p *parser) atAttr() bool {
 	if p.kind != tWord {
 		return p.kind == tString
 	}
-	if p.text == "noundef" || p.text == "align" { // the common cases
-		return true
-	}
-	_, isOpcode := opcodes[p.text]
-	return !isIntType(p.text) && !reservedWords[p.text] && !isOpcode && !isHexInt(p.text)
+	return p.meaning().isAttr
 }
 
 func (p *parser) attr() irx.Attr {
@@ -111,6 +106,15 @@ func attrList[A any](p *parser, seen map[string][]A, wrap func(irx.Attr) A) []A 
 		return nil
 	}
 	start := p.start
+	// A list that was seen before, and that a local follows, need not be read again.
+	const longest = 100
+	ahead := p.source[start:min(start+longest, len(p.source))]
+	if end := strings.IndexByte(ahead, '%'); end > 0 && ahead[end-1] == ' ' {
+		if list := seen[ahead[:end-1]]; list != nil {
+			p.seek(start + end - 1)
+			return list
+		}
+	}
 	p.attrStack = p.attrStack[:0]
 	for len(p.attrStack) == 0 || p.atAttr() {
 		p.attrStack = append(p.attrStack, p.attr())

@@ -1,7 +1,6 @@
 package irtext
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -105,7 +104,7 @@ func (p *parser) functionBody(f *ir.Func, start int) []int32 {
 	p.keepPredOrders()
 	if p.keepLabels {
 		p.mutex.Lock()
-		p.labels[f] = &table[value.Value]{dense: slices.Clone(p.locals.dense), others: maps.Clone(p.locals.others)}
+		p.labels[f] = p.locals.clone()
 		p.mutex.Unlock()
 	}
 	irx.Number(f)
@@ -149,7 +148,8 @@ func (p *parser) statement() irx.Inst {
 	forwards := len(p.forwards)
 	p.instStarts = append(p.instStarts, int32(p.start))
 	if named {
-		result = p.take(tLocal, "")
+		result = p.token
+		p.next()
 		p.expect('=')
 	}
 	inst, flags := p.instruction()

@@ -91,9 +91,19 @@ type literalKey struct {
 	text string
 }
 
+type recentLiteral struct {
+	literalKey
+	constant constant.Constant
+}
+
 // literal reads a number, true or false.
 func (p *parser) literal(t types.Type) constant.Constant {
 	key := literalKey{t, p.text}
+	recent := &p.recentLiterals[quickHash(p.text)]
+	if recent.text == key.text && recent.t == t {
+		p.next()
+		return recent.constant
+	}
 	c := p.literals[key]
 	if c == nil {
 		_, isInt := t.(*types.IntType)
@@ -107,6 +117,7 @@ func (p *parser) literal(t types.Type) constant.Constant {
 		}
 		p.literals[key] = c
 	}
+	*recent = recentLiteral{key, c}
 	p.next()
 	return c
 }

@@ -142,14 +142,13 @@ func (p *parser) callSite(inst irx.Inst) {
 }
 
 func (p *parser) skipCallee() {
-	_, isExpr := opcodes[p.text]
 	switch {
 	case p.is("asm"):
 		p.inlineAsm(nil)
 	case p.is("dso_local_equivalent") || p.is("no_cfi"):
 		p.next()
 		p.next()
-	case p.kind == tWord && isExpr:
+	case p.kind == tWord && p.meaning().code != op.Invalid:
 		p.expression()
 	case p.is("ptrauth") || p.is("blockaddress"):
 		p.wordConstant(p.pointerTo(types.I8, 0))

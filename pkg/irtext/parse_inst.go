@@ -18,8 +18,13 @@ func (p *parser) instruction() (irx.Inst, op.Flags) {
 	}
 	start := p.start
 	var tail enum.Tail
-	code := opcodes.optional(&p.lexer)
-	if code == op.Invalid {
+	code := op.Invalid
+	if p.kind == tWord {
+		code = p.meaning().code
+	}
+	if code != op.Invalid {
+		p.next()
+	} else {
 		tail = tails.required(&p.lexer, "an instruction")
 		code = op.Call
 		p.expectWord("call")

@@ -62,12 +62,13 @@ func (p *parser) node() metadata.Definition {
 		p.specialized(n)
 		return n
 	}
-	name := p.take(tMetadata, "")
-	if def := p.metadata.get(name.name); def != nil {
-		return def
+	def := p.metadata.get(p.name)
+	if def == nil {
+		p.missing(p.token, '!')
+		def = irx.Tuple()
 	}
-	p.missing(name, '!')
-	return irx.Tuple()
+	p.next()
+	return def
 }
 
 // diExpression shares the few expressions that stand on most debug records.
@@ -115,7 +116,8 @@ func (p *parser) specialized(n *irx.Node) {
 
 func (p *parser) nodeField() (field irx.Field) {
 	if p.kind == tLabel {
-		field.Name = p.take(tLabel, "").text
+		field.Name = p.text
+		p.next()
 	}
 	switch {
 	case field.Name == "operands":
@@ -168,7 +170,8 @@ func (p *parser) attachment() *metadata.Attachment {
 	if p.kind != tMetadata || p.text == "" {
 		p.expected("a metadata attachment such as '!dbg !0'")
 	}
-	attachment := metadata.Attachment{Name: p.take(tMetadata, "").text}
+	attachment := metadata.Attachment{Name: p.text}
+	p.next()
 	recent := &p.recentAttachments[uint64(p.number)%uint64(len(p.recentAttachments))]
 	attachment.Node = p.node()
 	if *recent == nil || **recent != attachment {

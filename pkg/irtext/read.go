@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"unicode/utf8"
 
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/constant"
@@ -104,6 +105,9 @@ func decode(name, source string) (string, error) {
 	}
 	if hint := binaryFormat(source); hint != "" {
 		return "", &Error{File: name, Message: hint}
+	}
+	if source == "" || source[0] < utf8.RuneSelf { // it has no byte order mark, and need not be copied
+		return source, nil
 	}
 	text, _, err := transform.String(unicode.BOMOverride(transform.Nop), source)
 	if err != nil {
@@ -228,6 +232,9 @@ type parser struct {
 	paramAttrs  map[string][]ir.ParamAttribute
 	returnAttrs map[string][]ir.ReturnAttribute
 	funcAttrs   map[string][]ir.FuncAttribute
+	// These two spare most lookups in maps. They are indexed by the quickHash of a token.
+	recentLiterals [1 << quickHashBits]recentLiteral
+	recentWords    [1 << quickHashBits]word
 	// recentAttachments is indexed by the low bits of the node's number.
 	recentAttachments [64]*metadata.Attachment
 

@@ -80,6 +80,9 @@ func (r *reader) addItem(first token) *item {
 	if n := len(r.items); n > 0 {
 		r.items[n-1].end = first.start
 	}
+	if len(r.items) == cap(r.items) {
+		r.items = slices.Grow(r.items, len(r.items)) // append would grow in smaller steps, and leave more garbage
+	}
 	r.items = append(r.items, item{kind: first.kind, start: first.start, end: len(r.input)})
 	return &r.items[len(r.items)-1]
 }

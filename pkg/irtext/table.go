@@ -1,24 +1,28 @@
 package irtext
 
-import "slices"
+import (
+	"maps"
+	"slices"
+)
 
 // table maps names to what they define. Numbers index an array while they stay
 // close together, so that a stray %4000000000 costs no more than any other.
 type table[T comparable] struct {
 	dense  []T
-	others map[name]T
+	sparse map[int64]T
+	named  map[string]T
 	next   int64 // the number that an unnamed entry gets
 }
 
 // get returns the zero T for a name that is not defined.
 func (t *table[T]) get(n name) (found T) {
 	if n.text != "" {
-		return t.others[name{text: n.text}]
+		return t.named[n.text]
 	}
 	if uint64(n.number) < uint64(len(t.dense)) && t.dense[n.number] != found {
 		return t.dense[n.number]
 	}
-	return t.others[n]
+	return t.sparse[n.number]
 }
 
 // put defines a name, and reports whether it was free.
@@ -38,14 +42,19 @@ func (t *table[T]) put(n name, entry T) bool {
 		t.dense[n.number] = entry
 		return true
 	}
-	if t.others == nil {
-		t.others = map[name]T{}
+	if n.text == "" {
+		insert(&t.sparse, n.number, entry)
+	} else {
+		insert(&t.named, n.text, entry)
 	}
-	if n.text != "" {
-		n.number = 0
-	}
-	t.others[n] = entry
 	return true
+}
+
+func insert[K comparable, T any](m *map[K]T, key K, entry T) {
+	if *m == nil {
+		*m = map[K]T{}
+	}
+	(*m)[key] = entry
 }
 
 // define is put for the token at an offset. It fails if the name is taken.
@@ -66,6 +75,10 @@ func (t *table[T]) defineInOrder(l *lexer, at token, sigil byte, entry T) {
 		t.next = at.number + 1
 	}
 	t.define(l, at, sigil, entry)
+}
+
+func (t *table[T]) clone() *table[T] {
+	return &table[T]{dense: slices.Clone(t.dense), sparse: maps.Clone(t.sparse), named: maps.Clone(t.named)}
 }
 
 func (t *table[T]) reset() { *t = table[T]{dense: t.dense[:0]} }

@@ -91,7 +91,7 @@ func (w *writer) indirect(named types.Type, target constant.Constant, partition 
 // attrs writes each attribute after a space.
 func attrs[A fmt.Stringer](w *writer, list []A) *writer {
 	for _, a := range list {
-		if group, ok := fmt.Stringer(a).(*ir.AttrGroupDef); ok {
+		if group, ok := any(a).(*ir.AttrGroupDef); ok {
 			w.text(" #").number(group.ID)
 		} else {
 			w.buf = irx.AttrOf(a).Append(append(w.buf, ' '))

@@ -68,10 +68,15 @@ func (a Attr) Number() uint64 {
 
 // AttrOf returns the uniform view of a function, parameter or return attribute
 // other than a group.
-func AttrOf(attribute fmt.Stringer) Attr {
-	switch a := attribute.(type) {
-	case Attr:
+func AttrOf[A fmt.Stringer](attribute A) Attr {
+	if a, ok := any(attribute).(Attr); ok { // converting to another interface first would cost a lookup
 		return a
+	}
+	return llirAttr(attribute)
+}
+
+func llirAttr(attribute fmt.Stringer) Attr {
+	switch a := attribute.(type) {
 	case enum.FuncAttr, enum.ParamAttr, enum.ReturnAttr:
 		return Attr{Name: a.String()}
 	case ir.AttrString:
@@ -101,7 +106,7 @@ func AttrOf(attribute fmt.Stringer) Attr {
 func Attrs[A fmt.Stringer](list []A) iter.Seq[Attr] {
 	return func(yield func(Attr) bool) {
 		for _, attribute := range list {
-			group, ok := fmt.Stringer(attribute).(*ir.AttrGroupDef)
+			group, ok := any(attribute).(*ir.AttrGroupDef)
 			if !ok {
 				if !yield(AttrOf(attribute)) {
 					return

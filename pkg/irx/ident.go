@@ -3,6 +3,7 @@ package irx
 import (
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/constant"
+	"github.com/llir/llvm/ir/metadata"
 	"github.com/llir/llvm/ir/types"
 )
 
@@ -84,6 +85,28 @@ func LocalIdent[ValueOrInst any](v ValueOrInst) *ir.LocalIdent {
 	case *ir.InstLoad:
 		return &v.LocalIdent
 	case *ir.InstCall:
+		if !types.IsVoid(v.Type()) {
+			return &v.LocalIdent
+		}
+	default:
+		return uncommonIdent(v)
+	}
+	return nil
+}
+
+// uncommonIdent stands apart because Go makes a jump table only of a switch with few enough types.
+func uncommonIdent[ValueOrInst any](v ValueOrInst) *ir.LocalIdent {
+	switch v := any(v).(type) {
+	case *constant.Null, *constant.ZeroInitializer, *Expr, *metadata.Value, *DebugRecord, *ir.TermUnreachable:
+	case *ir.InstExtractValue:
+		return &v.LocalIdent
+	case *ir.InstInsertValue:
+		return &v.LocalIdent
+	case *ir.InstPtrToInt:
+		return &v.LocalIdent
+	case *ir.InstLandingPad:
+		return &v.LocalIdent
+	case *ir.TermInvoke:
 		if !types.IsVoid(v.Type()) {
 			return &v.LocalIdent
 		}

@@ -10,15 +10,18 @@ import (
 // AppendName appends a sigil and a name, in quotes if it needs them.
 func AppendName(buf []byte, sigil byte, name string) []byte {
 	buf = append(buf, sigil)
-	plain := name != "" && (name[0] < '0' || name[0] > '9')
-	for i := 0; plain && i < len(name); i++ {
-		plain = IsNameByte(name[i]) && name[i] != '$'
+	if name == "" || isDigit(name[0]) {
+		return AppendQuoted(buf, name)
 	}
-	if plain {
-		return append(buf, name...)
+	for i := range len(name) {
+		if !nameBytes[name[i]] || name[i] == '$' {
+			return AppendQuoted(buf, name)
+		}
 	}
-	return AppendQuoted(buf, name)
+	return append(buf, name...)
 }
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 // AppendTypeName appends the name of a struct type. llir keeps the number of an
 // unnamed struct there, in decimal, and puts a name of digits in quotes.
@@ -42,17 +45,18 @@ func IsNameByte(c byte) bool { return nameBytes[c] }
 // AppendQuoted appends s as an LLVM string literal.
 func AppendQuoted[Text string | []byte](buf []byte, s Text) []byte {
 	buf = append(buf, '"')
+	copied := 0
 	for i := range len(s) {
 		switch c := s[i]; {
 		case c == '\\':
-			buf = append(buf, c, c)
+			buf = append(append(buf, s[copied:i]...), c, c)
+			copied = i + 1
 		case c < ' ' || c > '~' || c == '"':
-			buf = AppendEscape(buf, c)
-		default:
-			buf = append(buf, c)
+			buf = AppendEscape(append(buf, s[copied:i]...), c)
+			copied = i + 1
 		}
 	}
-	return append(buf, '"')
+	return append(append(buf, s[copied:]...), '"')
 }
 
 // AppendEscape appends c as a backslash and two hexadecimal digits.
@@ -68,6 +72,9 @@ func TypeString(t types.Type) string { return string(AppendType(nil, t)) }
 func AppendType(buf []byte, t types.Type) []byte {
 	switch t := t.(type) {
 	case *types.IntType:
+		if t.BitSize == 32 { // by far the commonest
+			return append(buf, "i32"...)
+		}
 		return strconv.AppendUint(append(buf, 'i'), t.BitSize, 10)
 	case *types.FloatType:
 		return append(buf, floatKinds[t.Kind].name...)

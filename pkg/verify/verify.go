@@ -38,9 +38,9 @@ func Changed(m *ir.Module, funcs []*ir.Func, jobs int) error {
 }
 
 func check(ctx context.Context, m *ir.Module, funcs []*ir.Func, jobs int) error {
-	globals := map[value.Value]bool{}
+	globals := map[*ir.GlobalIdent]bool{}
 	for global := range irx.Globals(m) {
-		globals[global] = true
+		globals[irx.GlobalIdent(global)] = true
 	}
 	if err := symbols(ctx, m, globals); err != nil {
 		return err
@@ -68,7 +68,7 @@ func check(ctx context.Context, m *ir.Module, funcs []*ir.Func, jobs int) error 
 // verifier checks one global at a time, and stops at its first fault.
 type verifier struct {
 	ctx     context.Context
-	globals map[value.Value]bool
+	globals map[*ir.GlobalIdent]bool
 	// reachedFrom gives, for each alias, the first whose chain led through it.
 	reachedFrom map[*ir.Alias]*ir.Alias
 	at          int // the current instruction
@@ -108,7 +108,7 @@ func (v *verifier) requireType(what string, have, want types.Type) {
 	}
 }
 
-func symbols(ctx context.Context, m *ir.Module, globals map[value.Value]bool) error {
+func symbols(ctx context.Context, m *ir.Module, globals map[*ir.GlobalIdent]bool) error {
 	v := &verifier{globals: globals, reachedFrom: map[*ir.Alias]*ir.Alias{}}
 	names := make(map[string]bool, len(globals))
 	for global := range irx.Globals(m) {
@@ -203,7 +203,7 @@ func (v *verifier) constant(c constant.Constant) {
 	case *constant.Int, *constant.Float, *constant.Poison, *constant.Undef, *constant.Null, *constant.ZeroInitializer:
 		return
 	case *ir.Func, *ir.Global, *ir.Alias, *ir.IFunc:
-		if !v.globals[c] {
+		if !v.globals[irx.GlobalIdent(c)] {
 			v.fail("%s is not in the module", c.Ident())
 		}
 		return
