@@ -21,9 +21,9 @@ var memOptPass = &pass.Pass{
 		"a switch, finds the partition with the fewest accesses, mixes 32-bit and 64-bit elements, and removes repeated loads and " +
 		"overwritten stores. Unlike IGC it never assumes that an index does not wrap, moves nothing over a call that may not " +
 		"return, and compares 64-bit addresses without rewriting them first. The pipelines run it as igc-memopt<cautious>, which " +
-		"merges nothing on a CPU or an unknown target, and no generic pointers. In a " +
-		"module with a SPIR triple and no !igc.functions it leaves private and generic accesses, and those aligned below four bytes: " +
-		"Intel's compiler, which is then still to come, does better with them as they are.",
+		"merges nothing on a CPU or an unknown target, and no generic pointers. For AMD and NVIDIA it then spans no gap and " +
+		"stops at 16 bytes. In a module with a SPIR triple and no !igc.functions it leaves private and generic accesses, uniform " +
+		"loads of local memory, and all aligned below four bytes: Intel's compiler, which is still to come, does better with those.",
 	Rules:    rules,
 	Func:     optimize(false),
 	Variants: []*pass.Pass{{Name: "igc-memopt", Parameter: "cautious", Rules: rules, Func: optimize(true)}},

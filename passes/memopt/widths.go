@@ -75,6 +75,8 @@ func (w *widths) merges(space types.AddrSpace) bool {
 // limit returns a size that no access with this leader exceeds.
 func (w *widths) limit(leader *reference) int64 {
 	switch merges := w.in(leader.Space); {
+	case !merges.ByIGC && w.cautious: // the back end knows whether it has the registers for more
+		return merges.LaneBytes
 	case !merges.ByIGC:
 		return merges.MaxBytes
 	case w.Platform == "" || leader.access == op.Store:
@@ -94,7 +96,7 @@ func (w *widths) allows(leader *reference, s shape) bool {
 		return false
 	case merges.ByIGC:
 		return w.intelAllows(merges, leader, s)
-	case !merges.HasSize(s.bytes) || !merges.HasAlign(s.bytes, s.align) || s.gap > 0 && !merges.Gaps:
+	case !merges.HasSize(s.bytes) || !merges.HasAlign(s.bytes, s.align) || s.gap > 0 && (w.cautious || !merges.Gaps):
 		return false
 	case s.bytes <= merges.LaneBytes:
 		return true
@@ -108,6 +110,10 @@ func (w *widths) intelAllows(merges target.Merges, leader *reference, s shape) b
 	// Below a word of alignment the hardware gathers bytes, at most eight for each lane.
 	aligned := s.align >= merges.EnoughAlign || s.bytes <= 8 && s.memberAlign < merges.EnoughAlign
 	if w.precedesIGC && s.align < merges.EnoughAlign { // IGC would split it, and merge the pieces worse than the originals
+		return false
+	}
+	isLocalLoad := leader.access == op.Load && w.Family.Memory(leader.Space) == target.Local
+	if w.precedesIGC && isLocalLoad && w.isUniform(leader) { // IGC makes wider loads of the originals
 		return false
 	}
 	if profitable && aligned {
