@@ -10,7 +10,9 @@ import (
 // others gain next to nothing there: each back end has its own peepholes.
 var portable = []string{
 	"mem2reg",
+	"assume-address-spaces",
 	"specialize-address-spaces",
+	"trace-address-spaces",
 	"igc-gas-resolve", // after the above, so that its remarks tell of what is really left
 	"igc-memopt<cautious>",
 	"dce",
@@ -22,6 +24,7 @@ var intel = []string{
 	// Address spaces
 	"mem2reg",
 	"specialize-address-spaces",
+	"trace-address-spaces",
 	"static-gas-resolution",
 	"igc-gas-resolve",
 	// Constants and peepholes

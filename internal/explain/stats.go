@@ -48,6 +48,7 @@ var measures = []struct {
 	of   func(llopt.Counts) int
 }{
 	{"Generic accesses", func(c llopt.Counts) int { return c.Generic }},
+	{"Private accesses", func(c llopt.Counts) int { return c.Private }},
 	{"Memory operations", func(c llopt.Counts) int { return c.Accesses }},
 	{"Instructions", func(c llopt.Counts) int { return c.Instructions }},
 }

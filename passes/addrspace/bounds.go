@@ -40,7 +40,8 @@ func (s *inference) markOutOfBounds(f *edit.Func, unbounded []*edit.Inst) {
 
 // isAccessed reports whether a use of a pointer only reads or writes there.
 func isAccessed(use *edit.Use) bool {
-	return use == use.User().AddressUse() || use.User().Known().IsTransfer()
+	first, end := use.User().KnownAndFitting().Addresses()
+	return use == use.User().AddressUse() || first <= use.Index() && use.Index() < end
 }
 
 func isUnboundedConstant(v edit.Value) bool {

@@ -1,6 +1,7 @@
 package addrspace
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/llopt/llopt/pkg/edit"
@@ -15,18 +16,20 @@ func explain(c *pass.Context, f *edit.Func) {
 	s := infer(f)
 	culprits := s.culprits(f)
 	for i := range f.Insts() {
-		var pointers []edit.Value
-		if i.AddressUse() != nil {
-			pointers = append(pointers, i.Address())
-		} else if row := i.KnownAndFitting(); row.IsTransfer() || row.IsIBCopy() {
-			pointers = i.OperandList(0, 2)
-		}
-		for _, pointer := range pointers {
-			if s.isGeneric(pointer.Type()) {
+		for _, use := range addressesOf(i) {
+			pointer := use.Value()
+			if s.MemoryOf(pointer.Type()) == target.Generic && !isOwnedByBackEnd(f, culprits[pointer]) {
 				c.Missed(narrowAccess, i, "%s stays generic: %s", pass.Describe(i), s.reason(f, pointer, culprits))
 			}
 		}
 	}
+}
+
+// isOwnedByBackEnd reports whether a pointer is generic only in the IR: NVIDIA's allocas and by-value arguments are.
+func isOwnedByBackEnd(f *edit.Func, pointer edit.Value) bool {
+	p, isParam := pointer.(*edit.Param)
+	isOwn := edit.As(pointer, op.Alloca) != nil || isParam && irx.HasAttr(p.IR.Attrs, "byval")
+	return isOwn && f.Module.Target.Family.ArgumentsAreGlobal()
 }
 
 // explainUnknownTarget tells of the first cast in f, if it is for want of a target that none is followed.
@@ -68,23 +71,23 @@ func (s *inference) culprits(f *edit.Func) map[edit.Value]edit.Value {
 }
 
 func (s *inference) reason(f *edit.Func, pointer edit.Value, culprits map[edit.Value]edit.Value) string {
+	if !s.isGeneric(pointer.Type()) {
+		return "its lanes are not known to lie in one space"
+	}
 	o := s.originOf(pointer) &^ outOfBounds
 	if s.isNamed(o) {
 		return fmt.Sprintf("%s memory has no access of this kind", o&^null)
 	}
 	if o&anywhere == 0 && o&^undefined != 0 {
-		return fmt.Sprintf("the pointer may be %s", o)
+		return fmt.Sprintf("the pointer may be %s; choose between the accesses instead of the pointers", o)
 	}
 	switch culprit := culprits[pointer].(type) {
 	case *edit.Param:
 		return fmt.Sprintf("the pointer comes from parameter %d, %s", culprit.Index()+1, whyUnknown(f, culprit))
 	case *edit.Inst:
 		what := pass.Describe(culprit)
-		switch culprit.Op() {
-		case op.Load:
-			return "the pointer was read from memory by " + what
-		case op.Alloca:
-			return "on this target the stack is generic, as in " + what
+		if culprit.Op() == op.Load {
+			return "the pointer was read from memory by " + what + "; declare it with its address space"
 		}
 		return "the pointer comes from " + what
 	}
@@ -98,7 +101,36 @@ func whyUnknown(f *edit.Func, p *edit.Param) string {
 	case f.Module.Target.IsKernel(f.IR):
 		return "which the host supplies"
 	case !f.IsInternal():
-		return "and other modules may call this function"
+		return "and other modules may call this function; make it static, or pass -whole-program"
 	}
-	return "and not every caller is known to pass the same space"
+	return "and not every caller is known to pass the same space; see the remarks at its calls"
+}
+
+// whySpoiled says why the foreign pointers of a launch need not be global, or returns "".
+func (t *tracer) whySpoiled() string {
+	switch {
+	case t.culprit == nil && t.callsUnknown:
+		return "other modules may call this function; make it static, or pass -whole-program"
+	case t.culprit == nil:
+		return ""
+	case t.culprit.Op().IsCall() && t.mayMakePointers(t.culprit) && t.graph.Callee(t.culprit) == nil:
+		return fmt.Sprintf("%s in @%s runs unknown code; link that in first", pass.Describe(t.culprit), t.culprit.Func().Name())
+	}
+	return fmt.Sprintf("%s in @%s lets a private or local address escape; keep an index there instead",
+		pass.Describe(t.culprit), t.culprit.Func().Name())
+}
+
+// explainHidden says why the tracer found no one space for a pointer from memory or from an integer.
+func (s spaces) explainHidden(c *pass.Context, pointer edit.Def, found *findings) {
+	i, isInst := pointer.(*edit.Inst)
+	o := found.origins[pointer.ID()] &^ (null | undefined | outOfBounds)
+	if !isInst || o == 0 || s.isNamed(o) {
+		return
+	}
+	what := "any memory"
+	if o&anywhere == 0 {
+		what = o.String() + " memory"
+	}
+	why := cmp.Or(found.spoiled, "the field that it comes from holds several kinds; give each its own")
+	c.Missed(tracedPointer, i, "%s may point to %s: %s", pass.Describe(i), what, why)
 }

@@ -29,16 +29,19 @@ func narrow(f *edit.Func, begin func(*pass.Rule, *edit.Inst) bool) {
 	n := narrower{infer(f), f, make([]bool, f.NumValues())}
 	var pointers, casts, users []*edit.Inst
 	for i := range f.Insts() {
+		answer, isAnswered := n.answerTo(i)
 		switch {
+		case isAnswered && begin(spaceTest, i):
+			i.Replace(irx.Bool(answer))
 		case i.Op() == op.AddrSpaceCast && n.isGeneric(i.Type()):
 			casts = append(casts, i)
 		case n.isNamed(n.origins[i.ID()]):
 			pointers = append(pointers, i)
-			n.moves[i.ID()] = true
 		case n.ruleFor(i) != nil:
 			users = append(users, i)
 		}
 	}
+	pointers = n.chooseMoves(pointers, users)
 	if len(pointers) > 0 && !begin(narrowPointers, pointers[0]) {
 		return
 	}
@@ -68,6 +71,30 @@ func narrow(f *edit.Func, begin func(*pass.Rule, *edit.Inst) bool) {
 			n.eraseCast(cast)
 		}
 	}
+}
+
+// chooseMoves marks and returns those of the pointers that lead to one of the users, to a call or to a return.
+// Any other would only be cast back. With a platform all move, as they do in IGC.
+func (n *narrower) chooseMoves(pointers, users []*edit.Inst) []*edit.Inst {
+	if n.f.Module.Target.Platform != "" {
+		for _, i := range pointers {
+			n.moves[i.ID()] = true
+		}
+		return pointers
+	}
+	work := n.f.AppendFound(slices.Clone(users), op.Call, op.Ret)
+	for len(work) > 0 {
+		user := work[len(work)-1]
+		work = work[:len(work)-1]
+		for _, operand := range user.Operands() {
+			def, ok := operand.(*edit.Inst)
+			if ok && !n.moves[def.ID()] && n.isNamed(n.origins[def.ID()]) && n.derives(def) {
+				n.moves[def.ID()] = true
+				work = append(work, def)
+			}
+		}
+	}
+	return slices.DeleteFunc(pointers, func(i *edit.Inst) bool { return !n.moves[i.ID()] })
 }
 
 // mayHaveCast is the quick test that spares most functions an inference.

@@ -38,9 +38,9 @@ func TestEachGenericAccessIsExplained(t *testing.T) {
   ret void
 }`)
 	want := []string{
-		"the load %link stays generic: the pointer comes from parameter 1, and other modules may call this function",
-		"the store stays generic: the pointer was read from memory by the load %link",
-		"the store stays generic: the pointer may be private or global",
+		"the load %link stays generic: the pointer comes from parameter 1, and other modules may call this function; make it static, or pass -whole-program",
+		"the store stays generic: the pointer was read from memory by the load %link; declare it with its address space",
+		"the store stays generic: the pointer may be private or global; choose between the accesses instead of the pointers",
 		"the atomicrmw %old stays generic: private memory has no access of this kind",
 	}
 	if !slices.Equal(got, want) {
@@ -67,6 +67,31 @@ func TestVersionsStayWithinTheBudget(t *testing.T) {
 		refusals := strings.Count(strings.Join(missed, "\n"), "exceed the budget")
 		if refusals != 27-c.versions {
 			t.Errorf("%d remarks tell of the budget, not %d", refusals, 27-c.versions)
+		}
+	}
+}
+
+func TestHiddenPointersAreExplained(t *testing.T) {
+	const kernel = `target triple = "nvptx64"
+@tile = addrspace(3) global i32 undef
+declare void @unknown()
+define ptx_kernel void @k(ptr addrspace(1) %%slot) {
+  %s
+  %%p = load ptr, ptr addrspace(1) %%slot
+  store i32 0, ptr %%p
+  ret void
+}`
+	for cause, want := range map[string]string{
+		"call void @unknown()": "runs unknown code",
+		"store ptr addrspacecast (ptr addrspace(3) @tile to ptr), ptr addrspace(1) %slot": "global or local memory: the store in @k lets",
+	} {
+		options := llopt.Options{Passes: []string{"trace-address-spaces"}, MissedRemarks: regexp.MustCompile("")}
+		result, err := llopt.Optimize(t.Context(), "input", fmt.Sprintf(kernel, cause), options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if len(result.Remarks) != 1 || !strings.Contains(result.Remarks[0].Message, want) {
+			t.Errorf("after %s: got %v, want a remark with %q", cause, result.Remarks, want)
 		}
 	}
 }

@@ -10,8 +10,10 @@ var resolvePass = &pass.Pass{
 	Doc: "Follows each cast to the generic address space through a function, and lets the users of the pointer work in the space " +
 		"that it came from. A remark says why each remaining access is generic. Beyond IGC it solves any web of phis and selects, " +
 		"reads constant casts, narrows atomics, and knows AMD's and NVIDIA's spaces, where null is not the same in all of them.",
-	Rules: []*pass.Rule{hostPointer, narrowPointers, narrowAccess, narrowCompare, narrowCall, roundTrip, spaceQuery, unusedCast},
-	Func:  resolveFunc,
+	Rules: []*pass.Rule{
+		hostPointer, narrowPointers, narrowAccess, narrowCompare, narrowCall, roundTrip, spaceQuery, spaceTest, unusedCast,
+	},
+	Func: resolveFunc,
 }
 
 var (
@@ -35,7 +37,7 @@ var (
 	narrowCall = &pass.Rule{
 		Name:     "narrow-call",
 		Identity: "memcpy(generic p, q, n) => memcpy(p, q, n)",
-		When: "The callee is memcpy, memmove, memset, a lifetime marker or one of IGC's __builtin_IB_memcpy functions. " +
+		When: "The callee is memcpy, memmove, memset, a masked access, a lifetime marker or one of IGC's __builtin_IB_memcpy functions. " +
 			"On NVIDIA both pointers of a memmove stay in one space.",
 	}
 	roundTrip = &pass.Rule{
@@ -46,6 +48,11 @@ var (
 		Name:     "space-query",
 		Identity: "to_local(generic p) => p or null, and so for to_private and to_global",
 		When:     "The space of p is known, and is not the constant one.",
+	}
+	spaceTest = &pass.Rule{
+		Name:     "space-test",
+		Identity: "is.shared(generic p) => true or false, and so for is.private and NVIDIA's isspacep",
+		When:     "All that flows into p gives one answer.",
 	}
 	unusedCast = &pass.Rule{
 		Name:     "unused-cast",

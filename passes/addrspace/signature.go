@@ -66,8 +66,13 @@ func (s spaces) spaceOfParam(f *edit.Func, passed origin) (types.AddrSpace, bool
 func (s spaces) narrowParam(f *edit.Func, p *edit.Param, space types.AddrSpace) {
 	f.SetParamType(p, irx.WithSpace(p.Type(), space), s.spaceBound(space)...)
 	p.ReplaceUses(s.toGeneric(afterDef(f, p), p))
-	if denied := f.Module.Target.DeniedByCast(space); denied != nil {
-		f.IR.FuncAttrs = irx.WithoutFuncAttrs(f.IR.FuncAttrs, denied...)
+	allowCast(f, space)
+}
+
+// allowCast drops the attributes that deny that f has a cast from a space to the generic one.
+func allowCast(f *edit.Func, from types.AddrSpace) {
+	if denied := f.Module.Target.DeniedByCast(from); slices.ContainsFunc(denied, f.HasAttr) {
+		f.RemoveAttrs(denied...)
 	}
 }
 

@@ -71,7 +71,7 @@ func newSolver(c *pass.Context, graph *callgraph.Graph) *solver {
 		if len(node.Callers) > 0 && s.hasGenericType(node.Func) {
 			f.fixed, f.versions = whyNoVersions(node, c.WholeProgram), map[string]*version{}
 			for _, p := range node.Params {
-				f.gains = append(f.gains, s.takesAnySpace(p) && s.gains(p))
+				f.gains = append(f.gains, s.takesAnySpace(p) && s.reaches(p, isHelpedBySpace))
 			}
 		}
 		s.functions[node] = f
@@ -94,24 +94,6 @@ func whyNoVersions(node *callgraph.Node, wholeProgram bool) string {
 		return "it makes a noduplicate call"
 	}
 	return fixedType(node, wholeProgram)
-}
-
-// gains reports whether knowing the space of a parameter may make an access cheaper, here or elsewhere.
-func (s *solver) gains(p *edit.Param) bool {
-	seen := map[*edit.Inst]bool{}
-	for work := []edit.Def{p}; len(work) > 0; work = work[1:] {
-		for use := range work[0].Uses() {
-			user := use.User()
-			if use == user.AddressUse() || user.Op() == op.Ret || user.Known() != nil || s.graph.Callee(user) != nil {
-				return true
-			}
-			if s.derives(user) && !seen[user] {
-				seen[user] = true
-				work = append(work, user)
-			}
-		}
-	}
-	return false
 }
 
 // require makes the original of a function part of the output, with all that it calls.

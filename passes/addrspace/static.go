@@ -3,6 +3,7 @@ package addrspace
 import (
 	"strings"
 
+	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/constant"
 	"github.com/llir/llvm/ir/types"
 
@@ -100,8 +101,11 @@ func spread(graph *callgraph.Graph, marks map[*callgraph.Node]hazards, edges fun
 	}
 }
 
-// isOffGlobal reports whether a constant expression makes a generic pointer of something that may not be global.
+// isOffGlobal reports whether an alias or a constant expression makes a generic pointer of something that may not be global.
 func (s spaces) isOffGlobal(c constant.Constant) bool {
+	if _, isAlias := c.(*ir.Alias); isAlias {
+		return s.isGeneric(c.Type())
+	}
 	e, ok := irx.ExprOf(c)
 	return ok && s.leavesGlobal(e.Op, e.Operands[0].Type(), e.Typ)
 }
@@ -132,7 +136,9 @@ func (s spaces) hazardsIn(graph *callgraph.Graph, node *callgraph.Node) (h hazar
 			if mayBeGeneric {
 				return makesPointer
 			}
-			if i.Known() == nil && !strings.HasPrefix(i.Direct().GlobalName, "llvm.") && i.Effects().Any(known.Writes) {
+			// An integer from there may be stored, and read back as a pointer.
+			isForeign := i.Known() == nil && !strings.HasPrefix(i.Direct().GlobalName, "llvm.")
+			if isForeign && (i.Effects().Any(known.Writes) || types.IsInt(irx.Scalar(i.Type()))) {
 				h |= foreignWrite
 			}
 		case mayBeGeneric && !code.IsPure() && !code.IsCall():

@@ -37,12 +37,12 @@ func (s *inference) ruleFor(i *edit.Inst) *pass.Rule {
 
 func (s *inference) ruleForCall(call *edit.Inst) *pass.Rule {
 	for _, operand := range call.Operands() {
-		if !s.isNamed(s.originOf(operand) &^ outOfBounds) {
+		if !s.isNamed(s.accessed(call, s.originOf(operand))) {
 			continue
 		}
 		if row := call.KnownAndFitting(); row.IsSpaceQuery() {
 			return spaceQuery
-		} else if row.IsTransfer() || row.IsLifetime() || row.IsIBCopy() {
+		} else if row.IsTransfer() || row.IsLifetime() || row.IsIBCopy() || row.IsMasked() {
 			return narrowCall
 		}
 	}
@@ -64,7 +64,7 @@ func (s *inference) spaceFor(use *edit.Use) (types.AddrSpace, bool) {
 	}
 	o := s.originOf(use.Value())
 	if isAccessed(use) {
-		o &^= outOfBounds
+		o = s.accessed(user, o)
 	}
 	space, ok := s.named(o)
 	if !ok {
@@ -93,7 +93,11 @@ func demandsOf(use *edit.Use) (demands target.Access) {
 			demands |= target.AtomicVector
 		}
 	}
-	if user.Op() == op.Load || user.Known().IsTransfer() && use.Index() == 1 {
+	row := user.Known()
+	if row.IsMasked() {
+		demands |= target.Masked
+	}
+	if user.Op() == op.Load || row.IsTransfer() && use.Index() == 1 || row.IsMasked() && use.Index() == 0 {
 		return demands | target.Read
 	}
 	return demands | target.Write
@@ -107,6 +111,8 @@ func (s *inference) callTakes(use *edit.Use, space types.AddrSpace) bool {
 	case row.IsSpaceQuery():
 		answer, _ := irx.Space(call.Type())
 		return memory != target.Constant && (s.Memory(answer) == memory || s.KeepsNull(answer))
+	case row.IsMasked() && !isAccessed(use):
+		return false
 	case row.IsIBCopy():
 		return s.MemoryOf(call.Operand(1-use.Index()).Type()) == target.Private
 	case row == known.MemMove && !s.Takes(space, target.MoveAcross):
@@ -159,6 +165,10 @@ func (s spaces) redeclare(call *edit.Inst, row *known.Func) {
 	switch {
 	case row.IsIBCopy():
 		row = known.IBCopy(s.MemoryOf(sig.Params[1]).String(), s.MemoryOf(sig.Params[0]).String())
+	case row.IsMasked() && types.IsVoid(sig.RetType):
+		overloads = sig.Params[:2]
+	case row.IsMasked():
+		overloads = []types.Type{sig.RetType, sig.Params[0]}
 	case row.IsLifetime():
 		overloads = sig.Params[len(sig.Params)-1:]
 	case types.IsPointer(sig.Params[1]):
@@ -168,4 +178,42 @@ func (s spaces) redeclare(call *edit.Inst, row *known.Func) {
 	}
 	callee := call.Func().Module.Declare(row.Symbol(overloads...), sig, row.Attributes()...)
 	call.SetCallee(callee)
+}
+
+// addressesOf returns the pointers that an instruction reads or writes through.
+func addressesOf(i *edit.Inst) (uses []*edit.Use) {
+	if use := i.AddressUse(); use != nil {
+		return append(uses, use)
+	}
+	for n, end := i.KnownAndFitting().Addresses(); n < end; n++ {
+		uses = append(uses, i.Use(n))
+	}
+	return uses
+}
+
+// accessed returns what is left of an origin where the pointer is accessed: it is in bounds there, and as a rule not null.
+func (s spaces) accessed(access *edit.Inst, o origin) origin {
+	if o&null != 0 && s.generic() == 0 && !access.IsVolatile() && !access.Func().HasAttr("null_pointer_is_valid") {
+		o &^= null
+	}
+	return o &^ outOfBounds
+}
+
+// answerTo returns the result of a test such as is.shared(p), if the origin of p settles it.
+func (s *inference) answerTo(test *edit.Inst) (answer, ok bool) {
+	name := test.KnownAndFitting().TestedMemory()
+	if name == "" {
+		return false, false
+	}
+	o := s.originOf(test.Operand(0)) &^ undefined
+	if o == 0 || o&anywhere != 0 || o&outOfBounds != 0 && o&s.bounded != 0 {
+		return false, false
+	}
+	onChip := in(target.Private) | in(target.Local)
+	for _, memory := range []target.Memory{target.Private, target.Local} {
+		if name == memory.String() {
+			return o == in(memory), o == in(memory) || o&in(memory) == 0
+		}
+	}
+	return false, o&^onChip == 0
 }

@@ -133,6 +133,9 @@ func (m *Module) noteBlockAddresses(v Value) {
 // Jobs returns the limit on goroutines that Open was given.
 func (m *Module) Jobs() int { return m.jobs }
 
+// Defines reports whether a function has a body, and opens none.
+func (m *Module) Defines(raw *ir.Func) bool { return m.bodies[raw] != nil }
+
 // Definitions returns the functions that have a body, in order, and opens none.
 func (m *Module) Definitions() []*Func {
 	m.arrange()

@@ -9,6 +9,7 @@ import (
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/target"
+	"github.com/llopt/llopt/pkg/target/known"
 )
 
 // Census counts the code that the entries of a module reach by direct calls.
@@ -39,8 +40,10 @@ type SlowAccess struct {
 type Counts struct {
 	// Name is the entry's, with its @. It is empty in a total.
 	Name string
-	// Accesses counts loads, stores and atomics, and Generic those of them that go through a generic pointer.
-	Instructions, Accesses, Generic int
+	// Accesses counts loads, stores, atomics, masked accesses, and each side of a memcpy or its like.
+	Instructions, Accesses int
+	// Generic counts the accesses that go through a generic pointer, and Private those to the stack.
+	Generic, Private int
 }
 
 type surveyed struct {
@@ -64,7 +67,10 @@ func takeCensus(m *ir.Module, t *target.Target) (census Census) {
 		seen := map[*ir.Func]bool{}
 		for queue := slices.Clone(roots); len(queue) > 0; queue = queue[1:] {
 			if f := own[queue[0]]; !seen[queue[0]] {
-				sum = Counts{"", sum.Instructions + f.Instructions, sum.Accesses + f.Accesses, sum.Generic + f.Generic}
+				sum.Instructions += f.Instructions
+				sum.Accesses += f.Accesses
+				sum.Generic += f.Generic
+				sum.Private += f.Private
 				seen[queue[0]] = true
 				queue = append(queue, f.callees...)
 			}
@@ -87,13 +93,16 @@ func survey(f *ir.Func, t *target.Target) (s surveyed) {
 	var view irx.View
 	access := func(address value.Value) {
 		s.Accesses++
-		memory := t.Family.MemoryOf(address.Type())
-		if memory == target.Generic {
+		memory := memoryAt(address, f, t)
+		switch memory {
+		case target.Generic:
 			s.Generic++
+		case target.Private:
+			s.Private++
+		default:
+			return
 		}
-		if memory == target.Generic || memory == target.Private {
-			s.slow = append(s.slow, SlowAccess{memory, irx.LocationOf(irx.Attachment(*view.Metadata, "dbg"))})
-		}
+		s.slow = append(s.slow, SlowAccess{memory, irx.LocationOf(irx.Attachment(*view.Metadata, "dbg"))})
 	}
 	for _, b := range f.Blocks {
 		for inst := range irx.Insts(b) {
@@ -101,10 +110,16 @@ func survey(f *ir.Func, t *target.Target) (s surveyed) {
 				continue
 			}
 			s.Instructions++
-			if site, ok := irx.SiteOf(inst); ok && site.Direct() != nil && len(site.Direct().Blocks) > 0 {
-				s.callees = append(s.callees, site.Direct())
-			}
 			view.Decode(inst)
+			if site, ok := irx.SiteOf(inst); ok && site.Direct() != nil {
+				callee := site.Direct()
+				if len(callee.Blocks) > 0 {
+					s.callees = append(s.callees, callee)
+				}
+				for n, end := known.Of(callee).Addresses(); n < min(end, len(callee.Params)); n++ {
+					access(view.Operand(n))
+				}
+			}
 			switch view.Op {
 			case op.Load, op.CmpXchg, op.AtomicRMW:
 				access(view.Operand(0))
@@ -114,4 +129,32 @@ func survey(f *ir.Func, t *target.Target) (s surveyed) {
 		}
 	}
 	return s
+}
+
+// memoryAt returns what a pointer points into. NVIDIA's allocas and by-value arguments are generic only in the IR.
+func memoryAt(pointer value.Value, f *ir.Func, t *target.Target) target.Memory {
+	const maxDepth = 16
+	memory := t.Family.MemoryOf(pointer.Type())
+	if memory != target.Generic || !t.Family.ArgumentsAreGlobal() {
+		return memory
+	}
+	for range maxDepth {
+		switch v := pointer.(type) {
+		case *ir.InstGetElementPtr:
+			pointer = v.Src
+		case *ir.InstBitCast:
+			pointer = v.From
+		case *ir.InstAlloca:
+			return target.Private
+		case *ir.Param:
+			if !irx.HasAttr(v.Attrs, "byval") {
+				return memory
+			}
+			if t.HasKernelConvention(f) {
+				return target.Constant
+			}
+			return target.Private
+		}
+	}
+	return memory
 }

@@ -39,6 +39,8 @@ type row struct {
 	argumentsAreGlobal bool
 	// constantIsGlobal says that a global access can read constant memory.
 	constantIsGlobal bool
+	// asmCast, if not empty, is the only instruction of its assembly language that makes a generic pointer.
+	asmCast string
 	// feedsSPIRV restricts types, vectors among them to vectorLengths.
 	feedsSPIRV    bool
 	vectorLengths []int
@@ -132,10 +134,11 @@ var rows = [...]row{
 		spaces: []space{1: {memory: Global}, 3: {memory: Local}, 4: {memory: Constant}, 5: {memory: Private}},
 	},
 	// Spaces: NVPTXUsage, "Address Spaces". The PTX of llc-22 keeps "volatile" in global and shared
-	// memory only, and has nothing for a memmove of variable length between two spaces.
+	// memory only, and has nothing for a memmove of variable length between two spaces. In the SASS
+	// of ptxas 12.9 the generic address of a constant is a global one.
 	NVIDIA: {
-		name: "an NVIDIA GPU", isGPU: true, refusesPlatform: true, argumentsAreGlobal: true,
-		nativeInts: []int{16, 32, 64}, merges: nvidiaMerges,
+		name: "an NVIDIA GPU", isGPU: true, refusesPlatform: true, argumentsAreGlobal: true, constantIsGlobal: true,
+		asmCast: "cvta", nativeInts: []int{16, 32, 64}, merges: nvidiaMerges,
 		spaces: []space{
 			0: {memory: Generic, keepsNull: true},
 			1: {memory: Global, keepsNull: true, keepsBits: true, keepsOffsets: true, takes: ptx | Atomic | Volatile},

@@ -2,6 +2,7 @@ package target
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/llir/llvm/ir/types"
 
@@ -88,6 +89,11 @@ func (f Family) ArgumentsAreGlobal() bool { return rows[f].argumentsAreGlobal }
 
 // ConstantIsGlobal reports whether a global access can read constant memory.
 func (f Family) ConstantIsGlobal() bool { return rows[f].constantIsGlobal }
+
+// AsmMayCast reports whether inline assembly may make a generic pointer to private or local memory.
+func (f Family) AsmMayCast(text string) bool {
+	return text != "" && strings.Contains(text, rows[f].asmCast)
+}
 
 // Access is a set of demands that an instruction makes of an address space.
 type Access uint8

@@ -157,7 +157,7 @@ func Escapes(pointer edit.Def) bool {
 				}
 			case op.ICmp:
 			case op.Call:
-				if captures(user, use.Index()) {
+				if Captures(user, use.Index()) {
 					return true
 				}
 			default:
@@ -170,7 +170,8 @@ func Escapes(pointer edit.Def) bool {
 	return false
 }
 
-func captures(call *edit.Inst, n int) bool {
+// Captures reports whether a call may keep the pointer that is its operand n.
+func Captures(call *edit.Inst, n int) bool {
 	if row := call.KnownAndFitting(); row.IsLifetime() || row.IsTransfer() {
 		return call.IsVolatile()
 	}

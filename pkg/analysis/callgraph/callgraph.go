@@ -25,6 +25,8 @@ type Node struct {
 	Calls, Callers []*edit.Inst
 	// AddressTaken says that something other than a direct call or metadata refers to it.
 	AddressTaken bool
+	// Mentions counts those references.
+	Mentions int
 	// Size counts its instructions.
 	Size int
 
@@ -53,6 +55,7 @@ func Of(m *edit.Module) *Graph {
 	for _, f := range mentions {
 		if node := g.byFunc[f]; node != nil {
 			node.AddressTaken = true
+			node.Mentions++
 		}
 	}
 	return g
