@@ -30,12 +30,12 @@ func TestBadLists(t *testing.T) {
 		"a)":                             "a ) too many",
 		"function(a)b":                   "a comma must follow",
 		"function(a)(b)":                 "a comma must follow",
-		"fucntion(a)":                    `did you mean "function"`,
+		"functino(a)":                    `did you mean "function"`,
 		"repeat(a)":                      "needs a count",
 		"repeat<1000>(repeat<1000>(a))":  "more than 10000",
 		"dce,,dce":                       `unknown pass ""`,
 		"function(dec)":                  `did you mean "dce"`,
-		"defualt":                        `did you mean "default"`,
+		"defaull":                        `did you mean "default"`,
 		"memory-to-register-translation": "the nearest is",
 	} {
 		names, err := passes.Expand(list, "")

@@ -21,7 +21,8 @@ type contest struct{ name, llopt, opt string }
 
 var contests = []contest{
 	{"verify", "-passes=verify", "-passes=verify"},
-	{"default", "-passes=default", "-passes=infer-address-spaces,load-store-vectorizer,instcombine<no-verify-fixpoint>"},
+	{"default", "-passes=default",
+		"-passes=infer-address-spaces,load-store-vectorizer,instcombine<no-verify-fixpoint>"},
 	{"O2", "-O2", "-O2"},
 }
 

@@ -46,7 +46,8 @@ func TestTable(t *testing.T) {
 }
 
 func TestErrors(t *testing.T) {
-	for file, want := range map[string]string{"notes.txt": "has no .ll files", "bad.ll": "bad.ll: exit status 1\nexpected a type"} {
+	for file, want := range map[string]string{"notes.txt": "has no .ll files",
+		"bad.ll": "bad.ll: exit status 1\nexpected a type"} {
 		if _, err := runOn(t, file); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", file, err, want)
 		}

@@ -57,10 +57,10 @@ func (r *runner) wait(program *exec.Cmd) error {
 		if program.Process.Signal(s) != nil {
 			_ = program.Process.Kill() // it may have ended already
 		}
-		err := <-done
+		<-done
 		r.close()
 		dieOf(s)
-		return err
+		panic("unreachable")
 	}
 }
 

@@ -16,7 +16,10 @@ var Pass = &pass.Pass{
 }
 
 // The second X and Y must be the values that the first ones bound. Operands of add, and and xor match in either order.
-var carefulAverage = match.Add(match.And(match.X, match.Y), match.OneUse(match.LShr(match.Xor(match.X, match.Y), match.One)))
+var carefulAverage = match.Add(
+	match.And(match.X, match.Y),
+	match.OneUse(match.LShr(match.Xor(match.X, match.Y), match.One)),
+)
 
 var plainAverage = &pass.Rule{
 	Name:     "plain-average",

@@ -45,7 +45,8 @@ func translate(path string) (*ir.Module, error) {
 	printf.Sig.Variadic = true
 	format := m.NewGlobalDef(".format", constant.NewCharArrayFromString("%lld\n\x00"))
 	format.Immutable = true
-	t.printf, t.format = printf, constant.NewBitCast(format, types.I8Ptr)
+	t.printf = printf
+	t.format = constant.NewBitCast(format, types.I8Ptr)
 
 	var funcs []*ast.FuncDecl
 	for _, decl := range file.Decls {
@@ -154,13 +155,17 @@ func (t *translator) statement(s ast.Stmt) {
 		t.block.NewRet(result)
 		t.block = t.newBlock()
 	case *ast.IfStmt:
-		then, otherwise, end := t.newBlock(), t.newBlock(), t.newBlock()
+		then := t.newBlock()
+		otherwise := t.newBlock()
+		end := t.newBlock()
 		t.statement(s.Init)
 		t.block.NewCondBr(t.expression(s.Cond), then, otherwise)
 		t.fill(then, end, s.Body)
 		t.fill(otherwise, end, s.Else)
 	case *ast.ForStmt:
-		header, body, end := t.newBlock(), t.newBlock(), t.newBlock()
+		header := t.newBlock()
+		body := t.newBlock()
+		end := t.newBlock()
 		t.fill(t.block, header, s.Init)
 		var goesOn value.Value = constant.True
 		if s.Cond != nil {

@@ -17,7 +17,7 @@ import (
 
 // findings say how the structs of a module stand to its text.
 type findings struct {
-	// ambiguous is set if llir's text may mean something else than the structs do, in a way that they would still verify.
+	// ambiguous is set if llir's text may mean something else than the structs, though they would verify.
 	ambiguous bool
 	// unprintable names some syntax in the module that llir lacks, if there is any.
 	unprintable string

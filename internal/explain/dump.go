@@ -46,7 +46,9 @@ func (d *Dumps) Observers(w io.Writer) (observers []llopt.Observer) {
 }
 
 func names(list []string, p *pass.Pass) bool {
-	return slices.ContainsFunc(list, func(name string) bool { return name == p.Name || slices.Contains(p.Aliases, name) })
+	return slices.ContainsFunc(list, func(name string) bool {
+		return name == p.Name || slices.Contains(p.Aliases, name)
+	})
 }
 
 func (d *Dumps) selects(f *ir.Func) bool {

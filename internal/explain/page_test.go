@@ -99,7 +99,8 @@ func TestPageInABrowser(t *testing.T) {
 		`accesses: left \| <img src=f>.cl:5:1 \| 1 → 1 generic \| worst.* stays generic: .*read from memory`,
 		`gone \| <img src=f>.cl:4:1 \| 1 → 0 generic \| worst\(float\*\) \| igc-gas-resolve`,
 		`kernels 100\nthen 200\nimages 0, overflow false\n`,
-		`function: worst\(float\*\)\nadded: .*load ptr addrspace\(4\), ptr addrspace\(1\) %p.*\nimages 0, overflow false\n`,
+		`function: worst\(float\*\)\nadded: .*load ptr addrspace\(4\), ptr addrspace\(1\) %p.*\n` +
+			`images 0, overflow false\n`,
 		`found: </script><img src=x>3999 \| igc-gas-resolve\n`,
 		`passes: igc-gas-resolve functions changed: 4001 · `,
 	} {

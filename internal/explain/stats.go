@@ -33,7 +33,8 @@ func Stats(w io.Writer, r *llopt.Result) {
 	heading(w, "... Statistics Collected ...")
 	fmt.Fprintln(w)
 	show := func(n int, pass, what string) { fmt.Fprintf(w, "%8d %-*s - %s\n", n, width, pass, what) }
-	for _, l := range slices.SortedFunc(maps.Keys(counts), func(a, b line) int { return cmp.Or(cmp.Compare(a.pass, b.pass), cmp.Compare(a.what, b.what)) }) {
+	byName := func(a, b line) int { return cmp.Or(cmp.Compare(a.pass, b.pass), cmp.Compare(a.what, b.what)) }
+	for _, l := range slices.SortedFunc(maps.Keys(counts), byName) {
 		show(counts[l], l.pass, l.what)
 	}
 	for _, m := range measures {
@@ -62,12 +63,14 @@ func Times(w io.Writer, r *llopt.Result, wall time.Duration) {
 		total += step.Elapsed
 	}
 	heading(w, "Pass execution timing report")
-	fmt.Fprintf(w, "  Total Execution Time: %.4f seconds (%.4f wall clock, with reading and verifying)\n\n", total.Seconds(), wall.Seconds())
+	fmt.Fprintf(w, "  Total Execution Time: %.4f seconds (%.4f wall clock, with reading and verifying)\n\n",
+		total.Seconds(), wall.Seconds())
 	fmt.Fprintln(w, "   --All Threads--  --- Name ---")
 	show := func(d time.Duration, name string) {
 		fmt.Fprintf(w, "  %7.4f (%5.1f%%)  %s\n", d.Seconds(), 100*d.Seconds()/max(total, 1).Seconds(), name)
 	}
-	for _, name := range slices.SortedFunc(maps.Keys(byPass), func(a, b string) int { return cmp.Or(cmp.Compare(byPass[b], byPass[a]), cmp.Compare(a, b)) }) {
+	longestFirst := func(a, b string) int { return cmp.Or(cmp.Compare(byPass[b], byPass[a]), cmp.Compare(a, b)) }
+	for _, name := range slices.SortedFunc(maps.Keys(byPass), longestFirst) {
 		show(byPass[name], name)
 	}
 	show(total, "Total")

@@ -51,7 +51,8 @@ func TestRenumber(t *testing.T) {
 
 func TestLabelsKeepTheirCommentsInColumn(t *testing.T) {
 	loop := func(first string, n int) string {
-		return fmt.Sprintf("define void @f() {\n%s  br label %%%d\n\n%-50s; preds = %%%[2]d, %%0\n  br label %%%[2]d\n}\n",
+		return fmt.Sprintf(
+			"define void @f() {\n%s  br label %%%d\n\n%-50s; preds = %%%[2]d, %%0\n  br label %%%[2]d\n}\n",
 			first, n, fmt.Sprint(n, ":"))
 	}
 	if got := Renumber(loop("  %9 = add i8 1, 1\n", 10), loop("", 9)); got != loop("", 10) {

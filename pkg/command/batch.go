@@ -23,7 +23,9 @@ func (c *command) runAll() (status int) {
 		jobs[i] = &job{command: c, input: input, options: c.options, log: screen}
 	}
 	if len(jobs) == 1 {
-		jobs[0].options.CheckProgress = func(name string, done, total int) { screen.progress("checking "+name, done, total) }
+		jobs[0].options.CheckProgress = func(name string, done, total int) {
+			screen.progress("checking "+name, done, total)
+		}
 		jobs[0].run()
 	} else {
 		c.runTogether(jobs, screen)
@@ -43,7 +45,8 @@ func (c *command) runAll() (status int) {
 			status = max(status, statusBadInput)
 		}
 	}
-	if (c.options.Check || c.checkAgainst != "") && (len(jobs) > 1 || status == statusDone || status == statusDifference) {
+	checked := c.options.Check || c.checkAgainst != ""
+	if checked && (len(jobs) > 1 || status == statusDone || status == statusDifference) {
 		fmt.Fprintln(os.Stderr, tally)
 	}
 	return status
@@ -70,5 +73,7 @@ func (c *command) runTogether(jobs []*job, screen *console) {
 }
 
 func (c *command) writeRemarks(remarks []pass.Remark) error {
-	return writeFile(c.remarksOutput, holdInterrupts, func(w io.Writer) error { return explain.RemarksYAML(w, remarks) })
+	return writeFile(c.remarksOutput, holdInterrupts, func(w io.Writer) error {
+		return explain.RemarksYAML(w, remarks)
+	})
 }

@@ -42,7 +42,8 @@ func (c *console) progress(what string, done, total int) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	if now := time.Now(); c.terminal && now.After(c.quietUntil) {
-		c.showing, c.quietUntil = true, now.Add(100*time.Millisecond)
+		c.showing = true
+		c.quietUntil = now.Add(100 * time.Millisecond)
 		fmt.Fprintf(os.Stderr, "%sllopt: %s %d/%d", eraseLine, what, done, total)
 	}
 }

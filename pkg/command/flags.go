@@ -81,7 +81,8 @@ func (c *command) defineFlags() {
 	f.BoolVar(&c.dumps.BeforeAll, "print-before-all", false, "print the IR before every pass")
 	f.BoolVar(&c.dumps.AfterAll, "print-after-all", false, "print the IR after every pass")
 	f.Func("filter-print-funcs", "print only the functions in this `list`", list(&c.dumps.Funcs))
-	f.BoolFunc("print-changed", "print the functions that each pass changed; with =diff, as differences", c.setPrintChanged)
+	f.BoolFunc("print-changed", "print the functions that each pass changed; with =diff, as differences",
+		c.setPrintChanged)
 	f.Func("pass-remarks", "tell of the rewrites of passes that match this `pattern`", pattern(&c.passed))
 	f.Func("pass-remarks-missed", "tell why passes that match this `pattern` left something alone", pattern(&c.missed))
 	f.StringVar(&c.remarksOutput, "pass-remarks-output", "", "write all remarks to this `file`, in LLVM's YAML")
@@ -96,7 +97,8 @@ func (c *command) setPrintChanged(style string) error {
 	switch style {
 	case "true", "quiet":
 	case "diff", "diff-quiet":
-		c.dumps.Diff, c.dumps.Colour = true, isTerminal() && os.Getenv("NO_COLOR") == ""
+		c.dumps.Diff = true
+		c.dumps.Colour = isTerminal() && os.Getenv("NO_COLOR") == ""
 	case "cdiff", "cdiff-quiet":
 		c.dumps.Diff = true
 		c.dumps.Colour = true

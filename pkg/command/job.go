@@ -92,12 +92,17 @@ func (j *job) transform(ctx context.Context) (_ *llopt.Result, err error) {
 		return llopt.Compare(ctx, displayName(j.checkAgainst), j.original, displayName(j.input), j.source, j.options)
 	}
 	o := &j.options
-	o.Remarks, o.MissedRemarks, o.Census, o.Observers = j.passed, j.missed, j.stats, j.dumps.Observers(j.log)
+	o.Remarks = j.passed
+	o.MissedRemarks = j.missed
+	o.Census = j.stats
+	o.Observers = j.dumps.Observers(j.log)
 	if j.remarksOutput != "" || j.reportPath != "" {
-		o.Remarks, o.MissedRemarks = regexp.MustCompile(""), regexp.MustCompile("")
+		o.Remarks = regexp.MustCompile("")
+		o.MissedRemarks = regexp.MustCompile("")
 	}
 	if j.reportPath != "" {
-		o.Census, o.Observers = true, append(o.Observers, j.page.Observer())
+		o.Census = true
+		o.Observers = append(o.Observers, j.page.Observer())
 	}
 	o.Bisected = func(n int, rewrite pass.Remark) {
 		fmt.Fprintf(j.log, "BISECT: running pass (%d) %s/%s on %s\n", n, rewrite.Pass, rewrite.Rule, rewrite.Function)
@@ -140,7 +145,8 @@ func (j *job) write(result *llopt.Result) error {
 	}
 	j.page.Title = filepath.Base(displayName(j.input))
 	if j.reportPath != "" {
-		if err := writeFile(j.reportPath, holdInterrupts, func(w io.Writer) error { return j.page.Write(w, result) }); err != nil {
+		page := func(w io.Writer) error { return j.page.Write(w, result) }
+		if err := writeFile(j.reportPath, holdInterrupts, page); err != nil {
 			return err
 		}
 	}

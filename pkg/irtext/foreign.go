@@ -17,17 +17,20 @@ func binaryFormat(source string) string {
 }
 
 const startOfC = `^\s*(//|/\*|#\s*(include|define|pragma|if)|` +
-	`(__kernel|kernel|__global__|__attribute__|__constant|void|int|unsigned|char|float|double|static|inline|const|typedef|struct|extern|template|namespace)\b)`
+	`(__kernel|kernel|__global__|__attribute__|__constant|void|int|unsigned|char|float|double|` +
+	`static|inline|const|typedef|struct|extern|template|namespace)\b)`
 
 // sourceFormat explains a text that failed to parse because it is not IR at all, or returns "".
 func sourceFormat(source string) string {
 	switch {
 	case strings.HasPrefix(source, "; SPIR-V"):
-		return "this is SPIR-V assembly, not LLVM IR; convert it with: spirv-as FILE -o k.spv && llvm-spirv -r k.spv -o - | llvm-dis -o FILE.ll"
+		return "this is SPIR-V assembly, not LLVM IR; convert it with: " +
+			"spirv-as FILE -o k.spv && llvm-spirv -r k.spv -o - | llvm-dis -o FILE.ll"
 	case !regexp.MustCompile(startOfC).MatchString(source) || strings.Contains(source, "\ndefine "):
 		return ""
 	case strings.Contains(source, "kernel"):
-		return "this is OpenCL C source, not LLVM IR; compile it with: clang -target spir64 -cl-std=CL2.0 -O2 -S -emit-llvm FILE -o FILE.ll"
+		return "this is OpenCL C source, not LLVM IR; compile it with: " +
+			"clang -target spir64 -cl-std=CL2.0 -O2 -S -emit-llvm FILE -o FILE.ll"
 	}
 	return "this is C source, not LLVM IR; compile it with: clang -O2 -S -emit-llvm FILE -o FILE.ll"
 }

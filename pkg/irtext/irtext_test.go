@@ -117,7 +117,8 @@ func TestErrorsNameThePlaceAndCause(t *testing.T) {
 		{"\x03\x02\x23\x07", "this is SPIR-V"},
 		{"kernel void k(global int *p) { *p = 0; }", "this is OpenCL C source"},
 		{"#include <stdio.h>\nint main() {}", "this is C source"},
-		{"@g = external global " + strings.Repeat("[1 x ", 1001) + "i8" + strings.Repeat("]", 1001), "nesting is deeper than 1000"},
+		{"@g = external global " + strings.Repeat("[1 x ", 1001) + "i8" + strings.Repeat("]", 1001),
+			"nesting is deeper than 1000"},
 		{"!0 = " + strings.Repeat("!{", 100_000), "nesting is deeper than 1000"},
 	} {
 		_, err := irtext.Parse("k.ll", c.source)
@@ -128,7 +129,8 @@ func TestErrorsNameThePlaceAndCause(t *testing.T) {
 }
 
 func TestLLIRPanicsBecomeErrors(t *testing.T) {
-	for _, source := range []string{"@g = global bfloat 0xR3F80", "@g = global ptr null", "@g = global i8" + strings.Repeat("*", 5000)} {
+	for _, source := range []string{"@g = global bfloat 0xR3F80", "@g = global ptr null",
+		"@g = global i8" + strings.Repeat("*", 5000)} {
 		if _, err := irtext.ReadWithLLIR("k.ll", source); err == nil || !strings.HasPrefix(err.Error(), "k.ll:") {
 			t.Errorf("%.40q gives %v", source, err)
 		}
@@ -163,7 +165,8 @@ func TestWriteReportsFailure(t *testing.T) {
 	}
 }
 
-// FuzzRead holds that any text is refused with a located error, or else verifies without a panic and survives a round trip.
+// FuzzRead holds that any text is refused with a located error, or else verifies without a panic and
+// survives a round trip.
 func FuzzRead(f *testing.F) {
 	for _, source := range samples(f, "*/*.ll") {
 		f.Add(source)

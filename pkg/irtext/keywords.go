@@ -48,8 +48,11 @@ func (words keywords[E]) required(l *lexer, what string) E {
 }
 
 var (
-	linkages     = between(enum.LinkageAppending, enum.LinkageExternWeak)
-	preemptions  = keywords[enum.Preemption]{"dso_local": enum.PreemptionDSOLocal, "dso_preemptable": enum.PreemptionDSOPreemptable}
+	linkages    = between(enum.LinkageAppending, enum.LinkageExternWeak)
+	preemptions = keywords[enum.Preemption]{
+		"dso_local":       enum.PreemptionDSOLocal,
+		"dso_preemptable": enum.PreemptionDSOPreemptable,
+	}
 	visibilities = between(enum.VisibilityDefault, enum.VisibilityProtected)
 	dllStorages  = between(enum.DLLStorageClassDLLExport, enum.DLLStorageClassDLLImport)
 	tlsModels    = between(enum.TLSModelInitialExec, enum.TLSModelLocalExec)
@@ -69,7 +72,8 @@ var (
 	typeAttrs = wordSet("byval byref sret inalloca preallocated elementtype")
 
 	// reservedWords can never be attributes, which lets any other word be one.
-	reservedWords = wordSet(`void half bfloat float double x86_fp80 fp128 ppc_fp128 x86_mmx x86_amx label metadata token ptr target
+	reservedWords = wordSet(`void half bfloat float double x86_fp80 fp128 ppc_fp128 x86_mmx x86_amx
+		label metadata token ptr target
 		true false null none undef poison zeroinitializer splat c asm blockaddress dso_local_equivalent no_cfi ptrauth
 		addrspace to unwind tail musttail notail section partition comdat gc prefix prologue personality
 		define declare attributes source_filename module uselistorder uselistorder_bb`)

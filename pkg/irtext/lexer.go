@@ -106,7 +106,7 @@ func (l *lexer) next() {
 			l.kind, l.number = tString, nextNumber
 			if l.byteAt(l.end) == ':' {
 				l.kind = tLabel
-				l.end = l.end + 1
+				l.end++
 			}
 		case blank:
 			continue
@@ -115,7 +115,8 @@ func (l *lexer) next() {
 			continue
 		default:
 			_, size := utf8.DecodeRuneInString(source[at:])
-			l.fail("unexpected character %q; only a string, a name in quotes or a comment may hold it", source[at:at+size])
+			l.fail("unexpected character %q; only a string, a name in quotes or a comment may hold it",
+				source[at:at+size])
 		}
 		return
 	}
@@ -203,7 +204,7 @@ func (l *lexer) word(at int) {
 	l.text = l.source[at:l.end]
 	if l.byteAt(l.end) == ':' {
 		l.kind = tLabel
-		l.end = l.end + 1
+		l.end++
 	} else if l.text == "..." {
 		l.kind = tEllipsis
 	} else if l.text[0] == 'i' && isDigit(l.byteAt(at+1)) { // an integer type ends at its last digit

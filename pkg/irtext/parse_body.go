@@ -120,7 +120,8 @@ func (p *parser) block() *ir.Block {
 	label := p.unnamed()
 	if p.kind == tLabel {
 		label = p.take(tLabel, "")
-		if _, list, ok := strings.Cut(p.source[p.previousEnd:p.start], "; preds = "); ok && strings.Contains(list, ",") {
+		_, list, _ := strings.Cut(p.source[p.previousEnd:p.start], "; preds = ")
+		if strings.Contains(list, ",") {
 			p.predComments = append(p.predComments, predComment{block, firstLine(list)})
 		}
 	}
@@ -131,7 +132,8 @@ func (p *parser) block() *ir.Block {
 		if p.ctx.Err() != nil {
 			p.fail("cancelled")
 		}
-		if inst := p.statement(); p.view.Op.IsTerminator() {
+		inst := p.statement()
+		if p.view.Op.IsTerminator() {
 			block.Term = inst.(ir.Terminator)
 		} else {
 			p.insts = append(p.insts, inst.(ir.Instruction))

@@ -452,7 +452,8 @@ func (r *reader) resolveBlockNames() (first *fault) {
 		}
 		pending.address.Block = block
 		if block == nil {
-			first = earlier(first, &fault{pending.label.start, "that function has no block " + pending.label.spelled('%')})
+			first = earlier(first,
+				&fault{pending.label.start, "that function has no block " + pending.label.spelled('%')})
 		}
 	}
 	return first

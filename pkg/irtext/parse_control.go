@@ -16,7 +16,8 @@ import (
 func (p *parser) control(code op.Code) irx.Inst {
 	switch code {
 	case op.Ret:
-		if t := p.anyType(); !types.IsVoid(t) {
+		t := p.anyType()
+		if !types.IsVoid(t) {
 			return &ir.TermRet{X: p.value(t)}
 		}
 		return &ir.TermRet{}
@@ -39,12 +40,14 @@ func (p *parser) control(code op.Code) irx.Inst {
 	case op.Invoke:
 		invoke := &ir.TermInvoke{}
 		p.callSite(invoke)
-		invoke.NormalRetTarget, invoke.ExceptionRetTarget = p.labelAfter("to"), p.labelAfter("unwind")
+		invoke.NormalRetTarget = p.labelAfter("to")
+		invoke.ExceptionRetTarget = p.labelAfter("unwind")
 		return invoke
 	case op.CallBr:
 		call := &ir.TermCallBr{}
 		p.callSite(call)
-		call.NormalRetTarget, call.OtherRetTargets = p.labelAfter("to"), p.bracketed(p.label)
+		call.NormalRetTarget = p.labelAfter("to")
+		call.OtherRetTargets = p.bracketed(p.label)
 		return call
 	case op.Unreachable:
 		return &ir.TermUnreachable{}
@@ -67,7 +70,11 @@ func (p *parser) exceptionHandling(code op.Code) irx.Inst {
 	case op.CleanupPad:
 		return &ir.InstCleanupPad{ParentPad: p.tokenAfter("within"), Args: p.bracketed(p.typedValue)}
 	case op.CatchSwitch:
-		return &ir.TermCatchSwitch{ParentPad: p.tokenAfter("within"), Handlers: p.bracketed(p.label), DefaultUnwindTarget: p.unwindTarget()}
+		return &ir.TermCatchSwitch{
+			ParentPad:           p.tokenAfter("within"),
+			Handlers:            p.bracketed(p.label),
+			DefaultUnwindTarget: p.unwindTarget(),
+		}
 	case op.CatchRet:
 		return &ir.TermCatchRet{CatchPad: p.tokenAfter("from"), Target: p.labelAfter("to")}
 	}
@@ -109,7 +116,9 @@ func (p *parser) bracketed(element func() value.Value) (list []value.Value) {
 // callSite reads what call, invoke and callbr have in common.
 func (p *parser) callSite(inst irx.Inst) {
 	site, _ := irx.SiteOf(inst)
-	*site.CallingConv, *site.ReturnAttrs, *site.AddrSpace = p.callingConv(), p.returnAttrList(), p.space(p.programSpace)
+	*site.CallingConv = p.callingConv()
+	*site.ReturnAttrs = p.returnAttrList()
+	*site.AddrSpace = p.space(p.programSpace)
 	start := p.start
 	*site.Result = p.anyType()
 	sig, _ := (*site.Result).(*types.FuncType)
@@ -209,7 +218,13 @@ func (p *parser) impliedIntrinsic(sig *types.FuncType, t *types.PointerType) con
 	defer p.mutex.Unlock()
 	f := p.implied[p.text]
 	if f == nil {
-		f = &ir.Func{GlobalIdent: ir.GlobalIdent{GlobalName: p.text}, Sig: sig, Typ: t, AddrSpace: t.AddrSpace, Parent: p.module}
+		f = &ir.Func{
+			GlobalIdent: ir.GlobalIdent{GlobalName: p.text},
+			Sig:         sig,
+			Typ:         t,
+			AddrSpace:   t.AddrSpace,
+			Parent:      p.module,
+		}
 		for _, param := range sig.Params {
 			f.Params = append(f.Params, ir.NewParam("", param))
 		}
@@ -221,7 +236,12 @@ func (p *parser) impliedIntrinsic(sig *types.FuncType, t *types.PointerType) con
 
 func (p *parser) inlineAsm(t *types.PointerType) value.Value {
 	p.next()
-	asm := ir.InlineAsm{Typ: t, SideEffect: p.acceptWord("sideeffect"), AlignStack: p.acceptWord("alignstack"), IntelDialect: p.acceptWord("inteldialect")}
+	asm := ir.InlineAsm{
+		Typ:          t,
+		SideEffect:   p.acceptWord("sideeffect"),
+		AlignStack:   p.acceptWord("alignstack"),
+		IntelDialect: p.acceptWord("inteldialect"),
+	}
 	unwinds := p.acceptWord("unwind")
 	asm.Asm = p.stringLiteral()
 	p.expect(',')

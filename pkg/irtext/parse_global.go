@@ -18,7 +18,8 @@ func (p *parser) preamble(it *item) {
 		return
 	}
 	p.seek(it.start)
-	first, m := p.token, p.module
+	first := p.token
+	m := p.module
 	p.next()
 	switch {
 	case first.kind == tLocal:
@@ -117,8 +118,10 @@ type symbol struct {
 
 func (p *parser) symbol() (s symbol) {
 	l := &p.lexer
-	s.linkage, s.preemption = linkages.optional(l), preemptions.optional(l)
-	s.visibility, s.dllStorage = visibilities.optional(l), dllStorages.optional(l)
+	s.linkage = linkages.optional(l)
+	s.preemption = preemptions.optional(l)
+	s.visibility = visibilities.optional(l)
+	s.dllStorage = dllStorages.optional(l)
 	if p.acceptWord("thread_local") {
 		s.tlsModel = enum.TLSModelGeneric
 		if p.accept('(') {
@@ -136,7 +139,8 @@ func (p *parser) variableHead(g *ir.Global) {
 	g.Preemption = s.preemption
 	g.Visibility = s.visibility
 	g.DLLStorageClass = s.dllStorage
-	g.TLSModel, g.UnnamedAddr = s.tlsModel, s.unnamedAddr
+	g.TLSModel = s.tlsModel
+	g.UnnamedAddr = s.unnamedAddr
 	g.AddrSpace = p.space(0)
 	g.ExternallyInitialized = p.acceptWord("externally_initialized")
 	g.Immutable = p.acceptWord("constant")
@@ -198,7 +202,8 @@ func (p *parser) indirectSymbol(it *item) {
 		g.Preemption = s.preemption
 		g.Visibility = s.visibility
 		g.DLLStorageClass = s.dllStorage
-		g.TLSModel, g.UnnamedAddr = s.tlsModel, s.unnamedAddr
+		g.TLSModel = s.tlsModel
+		g.UnnamedAddr = s.unnamedAddr
 	case *ir.IFunc:
 		s := p.indirect(it, &g.Resolver, &g.Typ, &g.Partition)
 		g.Linkage = s.linkage
@@ -255,7 +260,8 @@ func (p *parser) functionHead(f *ir.Func) {
 	f.Preemption = s.preemption
 	f.Visibility = s.visibility
 	f.DLLStorageClass = s.dllStorage
-	f.CallingConv, f.ReturnAttrs = p.callingConv(), p.returnAttrList()
+	f.CallingConv = p.callingConv()
+	f.ReturnAttrs = p.returnAttrList()
 	start := p.start
 	sig := &types.FuncType{RetType: p.anyType()}
 	p.checkResult(start, sig.RetType)
@@ -275,10 +281,13 @@ func (p *parser) functionHead(f *ir.Func) {
 			}
 			p.next()
 		}
-		f.Params, sig.Params = append(f.Params, param), append(sig.Params, param.Typ)
+		f.Params = append(f.Params, param)
+		sig.Params = append(sig.Params, param.Typ)
 	}
-	f.UnnamedAddr, f.AddrSpace = unnamedAddrs.optional(&p.lexer), p.space(p.programSpace)
-	f.Sig, f.Typ = sig, p.pointerTo(sig, f.AddrSpace)
+	f.UnnamedAddr = unnamedAddrs.optional(&p.lexer)
+	f.AddrSpace = p.space(p.programSpace)
+	f.Sig = sig
+	f.Typ = p.pointerTo(sig, f.AddrSpace)
 	if !defining {
 		irx.Number(f)
 	}

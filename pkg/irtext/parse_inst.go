@@ -121,7 +121,8 @@ func (p *parser) computation(code op.Code, start int) irx.Inst {
 	case op.InsertElement:
 		return &ir.InstInsertElement{X: x, Elem: p.nextValue(), Index: p.nextValue(), Typ: p.asVector(start, t)}
 	case op.ShuffleVector:
-		y, mask := p.nextValue(), p.nextValue()
+		y := p.nextValue()
+		mask := p.nextValue()
 		return &ir.InstShuffleVector{X: x, Y: y, Mask: mask, Typ: p.shuffleType(start, t, mask.Type())}
 	case op.ExtractValue:
 		indices := p.memberIndices()
@@ -159,16 +160,28 @@ func (p *parser) memoryAccess(code op.Code) irx.Inst {
 	case op.Alloca:
 		return p.alloca()
 	case op.Load:
-		load := &ir.InstLoad{Atomic: p.acceptWord("atomic"), Volatile: p.acceptWord("volatile"), ElemType: p.valueType(), Src: p.nextValue()}
+		load := &ir.InstLoad{
+			Atomic:   p.acceptWord("atomic"),
+			Volatile: p.acceptWord("volatile"),
+			ElemType: p.valueType(),
+			Src:      p.nextValue(),
+		}
 		if load.Atomic {
-			load.SyncScope, load.Ordering = p.syncScope(), p.ordering()
+			load.SyncScope = p.syncScope()
+			load.Ordering = p.ordering()
 		}
 		load.Align = p.optionalAlign()
 		return load
 	case op.Store:
-		store := &ir.InstStore{Atomic: p.acceptWord("atomic"), Volatile: p.acceptWord("volatile"), Src: p.typedValue(), Dst: p.nextValue()}
+		store := &ir.InstStore{
+			Atomic:   p.acceptWord("atomic"),
+			Volatile: p.acceptWord("volatile"),
+			Src:      p.typedValue(),
+			Dst:      p.nextValue(),
+		}
 		if store.Atomic {
-			store.SyncScope, store.Ordering = p.syncScope(), p.ordering()
+			store.SyncScope = p.syncScope()
+			store.Ordering = p.ordering()
 		}
 		store.Align = p.optionalAlign()
 		return store
@@ -176,7 +189,8 @@ func (p *parser) memoryAccess(code op.Code) irx.Inst {
 		return &ir.InstFence{SyncScope: p.syncScope(), Ordering: p.ordering()}
 	case op.CmpXchg:
 		swap := &ir.InstCmpXchg{
-			Weak: p.acceptWord("weak"), Volatile: p.acceptWord("volatile"), Ptr: p.typedValue(), Cmp: p.nextValue(), New: p.nextValue(),
+			Weak: p.acceptWord("weak"), Volatile: p.acceptWord("volatile"),
+			Ptr: p.typedValue(), Cmp: p.nextValue(), New: p.nextValue(),
 			SyncScope: p.syncScope(), SuccessOrdering: p.ordering(), FailureOrdering: p.ordering(),
 		}
 		swap.Typ = types.NewStruct(swap.New.Type(), types.I1)
@@ -197,13 +211,19 @@ func (p *parser) memoryAccess(code op.Code) irx.Inst {
 }
 
 func (p *parser) alloca() irx.Inst {
-	alloca := &ir.InstAlloca{InAlloca: p.acceptWord("inalloca"), SwiftError: p.acceptWord("swifterror"), ElemType: p.memberType()}
+	alloca := &ir.InstAlloca{
+		InAlloca:   p.acceptWord("inalloca"),
+		SwiftError: p.acceptWord("swifterror"),
+		ElemType:   p.memberType(),
+	}
 	more := p.continues()
 	if more && p.atType() {
-		alloca.NElems, more = p.typedValue(), p.continues()
+		alloca.NElems = p.typedValue()
+		more = p.continues()
 	}
 	if more && p.acceptWord("align") {
-		alloca.Align, more = p.alignment(), p.continues()
+		alloca.Align = p.alignment()
+		more = p.continues()
 	}
 	if more && !p.is("addrspace") {
 		p.expected("'align' or 'addrspace'")

@@ -44,7 +44,8 @@ func (p *parser) derive(form byte, n uint64, elem types.Type) types.Type {
 			t = &types.VectorType{Scalable: form == 'v', Len: n, ElemType: elem}
 		}
 	}
-	p.derived[key], p.derivedSeen[key] = t, t
+	p.derived[key] = t
+	p.derivedSeen[key] = t
 	return t
 }
 
@@ -337,7 +338,8 @@ func (p *parser) typeDefinition(name token) {
 	}
 	t := p.anyType()
 	if literal, ok := t.(*types.StructType); ok && shell != nil && literal.TypeName == "" {
-		shell.Packed, shell.Fields = literal.Packed, literal.Fields
+		shell.Packed = literal.Packed
+		shell.Fields = literal.Fields
 	} else {
 		p.types.define(&p.lexer, name, '%', t)
 	}

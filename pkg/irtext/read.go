@@ -179,7 +179,9 @@ type reader struct {
 func (r *reader) read() *fault {
 	r.module = ir.NewModule()
 	r.extra = &irx.ModuleExtra{ValueTypes: map[constant.Constant]types.Type{}}
-	r.derived, r.implied, r.labels = map[derivedKey]types.Type{}, map[string]*ir.Func{}, map[*ir.Func]*table[value.Value]{}
+	r.derived = map[derivedKey]types.Type{}
+	r.implied = map[string]*ir.Func{}
+	r.labels = map[*ir.Func]*table[value.Value]{}
 	r.keepLabels = strings.Contains(r.input, "blockaddress")
 	irx.SetModuleExtra(r.module, r.extra)
 	syntax := attempt(r.skim)
@@ -194,7 +196,9 @@ func (r *reader) read() *fault {
 	}
 	size := func(i int) int { return r.items[i].end - r.items[i].start }
 	each := func(workers int, stage func(*parser, *item)) {
-		parallel.LargestFirst(workers, len(r.items), size, func(worker, i int) { parsers[worker].run(stage, &r.items[i]) })
+		parallel.LargestFirst(workers, len(r.items), size, func(worker, i int) {
+			parsers[worker].run(stage, &r.items[i])
+		})
 	}
 	each(1, (*parser).preamble)
 	syntax = earlier(syntax, attempt(r.checkStructs))
@@ -264,7 +268,8 @@ func (p *parser) run(stage func(*parser, *item), it *item) {
 	if it.done || p.ctx.Err() != nil {
 		return
 	}
-	if failed := attempt(func() { stage(p, it) }); failed != nil {
+	failed := attempt(func() { stage(p, it) })
+	if failed != nil {
 		p.syntax = earlier(p.syntax, failed)
 		it.done = true
 		p.depth = 0

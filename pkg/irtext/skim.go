@@ -58,7 +58,7 @@ func (r *reader) skim() {
 			} else if first.text == "attributes" && l.kind == tHash {
 				r.declareGroup(l)
 			}
-		case first.kind >= tLocal && first.kind <= tSummary && first.kind != tMetaString && first.kind != tHash && l.kind == '=':
+		case first.kind.isName() && l.kind == '=':
 			l.next()
 			r.declare(l, first, r.addItem(first))
 		case len(r.items) == 0:
@@ -66,6 +66,11 @@ func (r *reader) skim() {
 			l.expected("a definition or declaration")
 		}
 	}
+}
+
+// isName reports whether a token of this kind can name an item.
+func (k kind) isName() bool {
+	return k == tLocal || k == tGlobal || k == tComdat || k == tMetadata || k == tSummary
 }
 
 func opensItem(word string, after *lexer) bool {
@@ -162,7 +167,8 @@ func (l *lexer) textEnd(at int) int {
 }
 
 func (r *reader) declareGroup(l *lexer) {
-	if group := (&ir.AttrGroupDef{ID: l.number}); r.groups.put(l.name, group) {
+	group := &ir.AttrGroupDef{ID: l.number}
+	if r.groups.put(l.name, group) {
 		r.module.AttrGroupDefs = append(r.module.AttrGroupDefs, group)
 	}
 }

@@ -34,7 +34,8 @@ func (t *table[T]) put(n name, entry T) bool {
 	const slack = 64
 	if n.text == "" && uint64(n.number) < uint64(len(t.dense)+slack) {
 		if n.number >= int64(cap(t.dense)) {
-			t.dense = slices.Grow(t.dense, len(t.dense)+slack) // append would grow in smaller steps, and leave more garbage
+			// append would grow in smaller steps, and leave more garbage.
+			t.dense = slices.Grow(t.dense, len(t.dense)+slack)
 		}
 		for int64(len(t.dense)) <= n.number {
 			t.dense = append(t.dense, none)

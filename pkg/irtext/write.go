@@ -183,12 +183,15 @@ func (w *writer) header(m *ir.Module) {
 	if id := irx.ModuleExtraOf(m).ID; id != "" {
 		w.text("; ModuleID = '").text(id).text("'\n")
 	}
-	for _, line := range [][2]string{{"source_filename = ", m.SourceFilename}, {"target datalayout = ", m.DataLayout}, {"target triple = ", m.TargetTriple}} {
-		w.setting(line[0], line[1]).textIf(line[1] != "", "\n")
-	}
+	line := func(keyword, s string) { w.setting(keyword, s).textIf(s != "", "\n") }
+	line("source_filename = ", m.SourceFilename)
+	line("target datalayout = ", m.DataLayout)
+	line("target triple = ", m.TargetTriple)
 	paragraph(w, m.ModuleAsms, func(line string) { w.text("module asm ").quoted(line) })
 	structs := slices.DeleteFunc(slices.Clone(m.TypeDefs), func(t types.Type) bool { return !types.IsStruct(t) })
-	paragraph(w, structs, func(t types.Type) { w.buf = irx.AppendStructBody(w.typ(t).text(" = type ").buf, t.(*types.StructType)) })
+	paragraph(w, structs, func(t types.Type) {
+		w.buf = irx.AppendStructBody(w.typ(t).text(" = type ").buf, t.(*types.StructType))
+	})
 	for _, def := range m.ComdatDefs {
 		w.text("\n").name('$', def.Name).text(" = comdat ").text(def.Kind.String()).text("\n")
 	}

@@ -39,7 +39,8 @@ func (w *writer) variable(g *ir.Global) {
 	if g.AddrSpace != 0 {
 		w.text("addrspace(").number(int64(g.AddrSpace)).text(") ")
 	}
-	w.textIf(g.ExternallyInitialized, "externally_initialized ").textIf(g.Immutable, "constant ").textIf(!g.Immutable, "global ")
+	w.textIf(g.ExternallyInitialized, "externally_initialized ").textIf(g.Immutable, "constant ").
+		textIf(!g.Immutable, "global ")
 	w.typ(g.ContentType)
 	if g.Init != nil {
 		w.text(" ").value(g.Init)
@@ -70,7 +71,8 @@ func (w *writer) align(separator string, align ir.Align) *writer {
 }
 
 func (w *writer) alias(m *ir.Module, a *ir.Alias) {
-	w.value(a).text(" = ").symbol(symbol{a.Linkage, a.Preemption, a.Visibility, a.DLLStorageClass, a.TLSModel, a.UnnamedAddr})
+	w.value(a).text(" = ").
+		symbol(symbol{a.Linkage, a.Preemption, a.Visibility, a.DLLStorageClass, a.TLSModel, a.UnnamedAddr})
 	w.text("alias ").indirect(irx.ValueType(m, a), a.Aliasee, a.Partition)
 }
 
@@ -132,7 +134,8 @@ func (w *writer) signature(f *ir.Func) {
 	} else {
 		w.text("declare").attachments(" ", f.Metadata).text(" ")
 	}
-	w.symbol(symbol{linkage: f.Linkage, preemption: f.Preemption, visibility: f.Visibility, dllStorage: f.DLLStorageClass})
+	w.symbol(symbol{linkage: f.Linkage, preemption: f.Preemption, visibility: f.Visibility,
+		dllStorage: f.DLLStorageClass})
 	w.buf = w.buf[:len(w.buf)-1] // from here on each word brings its own space
 	attrs(w.convention(f.CallingConv), f.ReturnAttrs).text(" ").typ(f.Sig.RetType).text(" ").value(f).text("(")
 	for i, param := range f.Params {
@@ -147,7 +150,8 @@ func (w *writer) signature(f *ir.Func) {
 	}
 	attrs(w.codeSpace(f.AddrSpace), f.FuncAttrs).setting(" section ", f.Section).setting(" partition ", f.Partition)
 	w.comdat(" ", f.Comdat, f.GlobalName).align(" ", f.Align).setting(" gc ", f.GC)
-	w.optionalConstant(" prefix ", f.Prefix).optionalConstant(" prologue ", f.Prologue).optionalConstant(" personality ", f.Personality)
+	w.optionalConstant(" prefix ", f.Prefix).optionalConstant(" prologue ", f.Prologue).
+		optionalConstant(" personality ", f.Personality)
 }
 
 func (w *writer) optionalConstant(keyword string, c constant.Constant) *writer {

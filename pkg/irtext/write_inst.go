@@ -65,7 +65,8 @@ func (w *writer) operation(inst irx.Inst) {
 		w.textIf(i.Atomic, " atomic").textIf(i.Volatile, " volatile").text(" ").typ(i.ElemType).text(",").operands()
 		w.ordering(i.SyncScope, i.Ordering).align(", ", i.Align)
 	case *ir.InstStore:
-		w.textIf(i.Atomic, " atomic").textIf(i.Volatile, " volatile").operands().ordering(i.SyncScope, i.Ordering).align(", ", i.Align)
+		w.textIf(i.Atomic, " atomic").textIf(i.Volatile, " volatile").operands().ordering(i.SyncScope, i.Ordering).
+			align(", ", i.Align)
 	case *ir.InstPhi:
 		w.text(" ").typ(i.Typ).text(" ")
 		for n, incoming := range i.Incs {
@@ -81,7 +82,8 @@ func (w *writer) operation(inst irx.Inst) {
 		w.ordering(i.SyncScope, i.Ordering)
 	case *ir.InstCmpXchg:
 		w.textIf(i.Weak, " weak").textIf(i.Volatile, " volatile").operands()
-		w.ordering(i.SyncScope, i.SuccessOrdering).ordering("", i.FailureOrdering).align(", ", irx.ExtraOf(i.Metadata).Align)
+		w.ordering(i.SyncScope, i.SuccessOrdering).ordering("", i.FailureOrdering).
+			align(", ", irx.ExtraOf(i.Metadata).Align)
 	case *ir.InstAtomicRMW:
 		w.textIf(i.Volatile, " volatile").text(" ").text(irx.AtomicOpName(i.Op)).operands()
 		w.ordering(i.SyncScope, i.Ordering).align(", ", irx.ExtraOf(i.Metadata).Align)
@@ -160,7 +162,8 @@ func (w *writer) control(inst irx.Inst) {
 	case *ir.TermIndirectBr:
 		w.operands().text(",").bracketed(i.ValidTargets)
 	case *ir.TermInvoke:
-		w.callSite(i, false).text(continuation + "to ").typed(i.NormalRetTarget).text(" unwind ").typed(i.ExceptionRetTarget)
+		w.callSite(i, false).text(continuation + "to ").typed(i.NormalRetTarget).text(" unwind ").
+			typed(i.ExceptionRetTarget)
 	case *ir.TermCallBr:
 		w.callSite(i, false).text(continuation + "to ").typed(i.NormalRetTarget).bracketed(i.OtherRetTargets)
 	case *ir.TermResume:

@@ -69,7 +69,8 @@ func (w *writer) constant(v value.Value) *writer {
 	case *constant.Struct:
 		packed := c.Typ.Packed
 		filled := len(c.Fields) > 0
-		return typedList(w.textIf(packed, "<").text("{").textIf(filled, " "), c.Fields).textIf(filled, " ").text("}").textIf(packed, ">")
+		return typedList(w.textIf(packed, "<").text("{").textIf(filled, " "), c.Fields).textIf(filled, " ").text("}").
+			textIf(packed, ">")
 	case *irx.Splat:
 		return w.text("splat (").typed(c.Elem).text(")")
 	case *irx.PtrAuth:
@@ -96,7 +97,8 @@ func (w *writer) inlineAsm(v value.Value) *writer {
 	asm := irx.AsmOf(v)
 	_, unwinds := v.(*irx.UnwindingAsm)
 	w.text("asm ").textIf(asm.SideEffect, "sideeffect ").textIf(asm.AlignStack, "alignstack ")
-	return w.textIf(asm.IntelDialect, "inteldialect ").textIf(unwinds, "unwind ").quoted(asm.Asm).text(", ").quoted(asm.Constraint)
+	return w.textIf(asm.IntelDialect, "inteldialect ").textIf(unwinds, "unwind ").quoted(asm.Asm).text(", ").
+		quoted(asm.Constraint)
 }
 
 // metadata writes a reference to a node, or whatever else a node can hold.

@@ -115,7 +115,7 @@ func Unescape(s string) string {
 		} else if c == '\\' && i+2 < len(s) {
 			if code, err := strconv.ParseUint(s[i+1:i+3], 16, 8); err == nil {
 				c = byte(code)
-				i = i + 2
+				i += 2
 			}
 		}
 		out = append(out, c)

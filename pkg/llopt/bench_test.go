@@ -35,7 +35,8 @@ func manyKernels(n int) string {
 			text.WriteString(head)
 		}
 		suffix := strconv.Itoa(seed) + "("
-		text.WriteString(strings.NewReplacer("@helper(", "@helper"+suffix, "@kernel(", "@kernel"+suffix).Replace("define " + bodies))
+		text.WriteString(strings.NewReplacer("@helper(", "@helper"+suffix, "@kernel(",
+			"@kernel"+suffix).Replace("define " + bodies))
 	}
 	return text.String()
 }

@@ -21,7 +21,8 @@ define i32 @answer() {
   %whole = shl i32 %half, 1
   ret i32 %whole
 }`
-	result, err := llopt.Optimize(context.Background(), "answer.ll", source, llopt.Options{Passes: []string{"igc-const-prop"}, Check: true})
+	result, err := llopt.Optimize(context.Background(), "answer.ll", source,
+		llopt.Options{Passes: []string{"igc-const-prop"}, Check: true})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -115,7 +115,9 @@ func OptimizeModule(ctx context.Context, m *ir.Module, options Options) (result 
 // Compare runs no pass, and checks that one module behaves as another does. Of
 // the options it heeds the modes, the parser, Jobs and CheckProgress. The result
 // holds the second module, and comes with any *check.Difference as well.
-func Compare(ctx context.Context, beforeName, before, afterName, after string, options Options) (result *Result, err error) {
+func Compare(
+	ctx context.Context, beforeName, before, afterName, after string, options Options,
+) (result *Result, err error) {
 	defer contain(&err)
 	original, _, err := load(ctx, beforeName, before, &options)
 	if err != nil {

@@ -29,7 +29,12 @@ func TestSameResultOnAnyNumberOfThreads(t *testing.T) {
 	results := make([]*llopt.Result, 4)
 	var group sync.WaitGroup
 	for n := range results {
-		options := llopt.Options{Settings: pass.Settings{Platform: "dg2"}, Jobs: 1 + 3*n, Remarks: everything, MissedRemarks: everything}
+		options := llopt.Options{
+			Settings:      pass.Settings{Platform: "dg2"},
+			Jobs:          1 + 3*n,
+			Remarks:       everything,
+			MissedRemarks: everything,
+		}
 		group.Go(func() { results[n] = must(llopt.Optimize(t.Context(), "input", source, options)) })
 	}
 	group.Wait()
@@ -46,12 +51,14 @@ func TestSameResultOnAnyNumberOfThreads(t *testing.T) {
 func TestBisectionMakesOneRewriteMoreEachTime(t *testing.T) {
 	source := manyKernels(2)
 	run := func(limit int) (text string, rewrites int) {
-		options := llopt.Options{BisectLimit: &limit, Bisected: func(n int, _ pass.Remark) { rewrites = n }, VerifyEach: true}
+		options := llopt.Options{BisectLimit: &limit, VerifyEach: true}
+		options.Bisected = func(n int, _ pass.Remark) { rewrites = n }
 		text = must(llopt.Optimize(t.Context(), "input", source, options)).Text()
 		return text, rewrites
 	}
 	whole, total := run(1 << 30)
-	if plain := must(llopt.Optimize(t.Context(), "input", source, llopt.Options{})).Text(); whole != plain || total < 10 {
+	plain := must(llopt.Optimize(t.Context(), "input", source, llopt.Options{})).Text()
+	if whole != plain || total < 10 {
 		t.Errorf("with no limit, %d rewrites give other output than a plain run", total)
 	}
 	if none, _ := run(0); none != irtext.String(must(irtext.Parse("input", source))) {
@@ -67,7 +74,8 @@ func TestBisectionMakesOneRewriteMoreEachTime(t *testing.T) {
 func TestCancellation(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := llopt.Optimize(ctx, "input", manyKernels(1), llopt.Options{Check: true}); !errors.Is(err, context.Canceled) {
+	_, err := llopt.Optimize(ctx, "input", manyKernels(1), llopt.Options{Check: true})
+	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -92,7 +100,8 @@ func TestBadInputIsData(t *testing.T) {
 		t.Errorf("a bad module gives %v", err)
 	}
 	for source, line := range map[string]int{"define void @f() {\n\n  ret i1 true\n}": 3, "\ntarget datalayout = \"p:3\"": 2} {
-		if _, err := llopt.Optimize(t.Context(), "k.ll", source, llopt.Options{}); !strings.HasPrefix(err.Error(), "k.ll:"+strconv.Itoa(line)+":") {
+		_, err := llopt.Optimize(t.Context(), "k.ll", source, llopt.Options{})
+		if !strings.HasPrefix(err.Error(), "k.ll:"+strconv.Itoa(line)+":") {
 			t.Errorf("%q gives %v, want line %d", source, err, line)
 		}
 	}

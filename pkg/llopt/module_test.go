@@ -64,7 +64,9 @@ func i64(n int64) *constant.Int { return constant.NewInt(types.I64, n) }
 // oddModules are valid as llir prints them, though their structs say something else. Each returns the result of @f.
 var oddModules = map[string]func(s site) value.Value{
 	"literal of another width": func(s site) value.Value { return s.NewAdd(s.x, i32(-1)) },
-	"literal that wraps":       func(s site) value.Value { return s.NewZExt(constant.NewInt(types.I8, 300), types.I64) },
+	"literal that wraps": func(s site) value.Value {
+		return s.NewZExt(constant.NewInt(types.I8, 300), types.I64)
+	},
 	"null of another type": func(s site) value.Value {
 		isNull := s.NewICmp(enum.IPredEQ, s.NewIntToPtr(s.x, types.I64Ptr), constant.NewNull(types.I8Ptr))
 		return s.NewZExt(isNull, types.I64)
@@ -201,7 +203,8 @@ func TestAPlainModuleKeepsItsInstructions(t *testing.T) {
 // The fixtures that llir can parse have much syntax. A comment sends each through its text.
 func TestRereadModulesPrintAlike(t *testing.T) {
 	compared := 0
-	for _, path := range slices.Concat(must(filepath.Glob("../../fixtures/*/*.ll")), must(filepath.Glob("../irtext/testdata/*/*.ll"))) {
+	for _, path := range slices.Concat(must(filepath.Glob("../../fixtures/*/*.ll")),
+		must(filepath.Glob("../irtext/testdata/*/*.ll"))) {
 		file, err := irtext.ReadWithLLIR(path, string(must(os.ReadFile(path))))
 		if err != nil || verify.Module(file.Module, 1) != nil {
 			continue
@@ -309,13 +312,15 @@ func TestWhatLLIRCannotPrintIsAFault(t *testing.T) {
 	_, err := rewriteAdd(t, func(b *edit.Builder, x edit.Value) edit.Value {
 		return b.Cast(op.FPToSI, b.Cast(op.SIToFP, x, irx.BFloat), types.I64)
 	})
-	if _, ok := errors.AsType[*pass.Fault](err); !ok || !strings.Contains(err.Error(), "bfloat, which llir cannot print") {
+	_, ok := errors.AsType[*pass.Fault](err)
+	if !ok || !strings.Contains(err.Error(), "bfloat, which llir cannot print") {
 		t.Errorf("got %T %v", err, err)
 	}
 }
 
 func TestAModuleThatLLOptReadKeepsItsSyntax(t *testing.T) {
-	m := must(irtext.Parse("input", "define i8 @f(ptr %p) {\n%x = load i8, ptr %p\n%y = or disjoint i8 %x, 1\nret i8 %y\n}"))
+	m := must(irtext.Parse("input",
+		"define i8 @f(ptr %p) {\n%x = load i8, ptr %p\n%y = or disjoint i8 %x, 1\nret i8 %y\n}"))
 	if text := must(llopt.OptimizeModule(t.Context(), m, llopt.Options{})).Text(); !strings.Contains(text, "disjoint") {
 		t.Errorf("got\n%s", text)
 	}

@@ -81,7 +81,8 @@ func runFixture(t *testing.T, stem string, custom []*pass.Pass) error {
 	case want == got || want == c.diff(c.after): // the plain diff says the same, at more length
 		return nil
 	case !*update || t.Failed():
-		return fmt.Errorf("%s.diff is not what the passes do; if this is right, run with -passtest.update:\n%s", stem, got)
+		return fmt.Errorf("%s.diff is not what the passes do; if this is right, run with -passtest.update:\n%s",
+			stem, got)
 	case got == "":
 		return os.Remove(stem + ".diff")
 	}

@@ -18,7 +18,9 @@ const folderVariable = "PASSTEST_FOLDER"
 // TestMain lets the test binary stand in for a user's, so that its failures can be watched.
 func TestMain(m *testing.M) {
 	if folder := os.Getenv(folderVariable); folder != "" {
-		wrong := &pass.Pass{Name: "wrong", Func: func(_ *pass.Context, f *edit.Func) { f.Find(op.Add)[0].SetFlags(op.NSW) }}
+		wrong := &pass.Pass{Name: "wrong", Func: func(_ *pass.Context, f *edit.Func) {
+			f.Find(op.Add)[0].SetFlags(op.NSW)
+		}}
 		test := testing.InternalTest{Name: "TestFixtures", F: func(t *testing.T) { passtest.Run(t, folder, wrong) }}
 		testing.Main(func(string, string) (bool, error) { return true, nil }, []testing.InternalTest{test}, nil, nil)
 	}
@@ -52,7 +54,8 @@ func TestUpdateWritesTheDiff(t *testing.T) {
 		t.Errorf("without a diff: %s", output)
 	}
 	runIn(t, folder, "-passtest.update")
-	if diff, err := os.ReadFile(filepath.Join(folder, "a.diff")); !strings.Contains(string(diff), "\n-  %unused = mul i32 %x, 2\n") {
+	diff, err := os.ReadFile(filepath.Join(folder, "a.diff"))
+	if !strings.Contains(string(diff), "\n-  %unused = mul i32 %x, 2\n") {
 		t.Errorf("the diff is %q: %v", diff, err)
 	}
 	if output, passed := runIn(t, folder); !passed {
@@ -110,7 +113,7 @@ func TestFailuresThatNoUpdateHides(t *testing.T) {
 	for want, files := range map[string]map[string]string{
 		"b.diff has no input":                  {"a.ll": "; llopt: -passes=verify\n" + function, "b.diff": ""},
 		"has no line such as":                  {"a.ll": function},
-		"@f changed, but must stay: it is all": {"a.ll": "; llopt: -passes=dce\n; stays: it is all needed\n" + function},
+		"@f changed, but must stay: why":       {"a.ll": "; llopt: -passes=dce\n; stays: why\n" + function},
 		"changes the behaviour of @f":          {"a.ll": "; llopt: -passes=wrong\n" + function},
 		"line 2: no function is defined right": {"a.ll": "; llopt: -passes=verify\n; stays: why\n\n" + function},
 		"line 7: no function is defined right": {"a.ll": "; llopt: -passes=verify\n" + function + "; stays: why"},
@@ -118,7 +121,8 @@ func TestFailuresThatNoUpdateHides(t *testing.T) {
 		`@"a(b" changed, but must stay: CRLF`:  {"a.ll": "\uFEFF ; Stays: CRLF\r\n; llopt: -passes=dce\r\n" + quoted},
 		"no fixtures were read":                nil,
 	} {
-		if output, passed := runIn(t, folderWith(t, files), "-passtest.update"); passed || !strings.Contains(output, want) {
+		output, passed := runIn(t, folderWith(t, files), "-passtest.update")
+		if passed || !strings.Contains(output, want) {
 			t.Errorf("want %q, got:\n%s", want, output)
 		}
 	}

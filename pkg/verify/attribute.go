@@ -31,7 +31,8 @@ func suits(a irx.Attr, t types.Type) bool {
 	case "align":
 		return types.IsPointer(irx.Scalar(t))
 	case "nonnull", "noalias", "nocapture", "captures", "readonly", "writeonly", "readnone", "nest", "swifterror",
-		"dereferenceable", "dereferenceable_or_null", "initializes", "writable", "dead_on_unwind", "dead_on_return", "allocptr":
+		"dereferenceable", "dereferenceable_or_null", "initializes", "writable", "dead_on_unwind", "dead_on_return",
+		"allocptr":
 		return types.IsPointer(t)
 	case "byval", "byref", "sret", "inalloca", "preallocated", "elementtype":
 		pointer, ok := t.(*types.PointerType)

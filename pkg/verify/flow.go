@@ -52,8 +52,10 @@ func (v *verifier) function(f *ir.Func) {
 			}
 			v.view.Decode(inst)
 			code := v.view.Op
-			v.require(code != op.Phi || previous == op.Phi, "a phi must come before all other instructions of its block")
-			v.require(!code.IsPad() || previous == op.Phi, "an exception pad must be the first instruction after the phis")
+			v.require(code != op.Phi || previous == op.Phi,
+				"a phi must come before all other instructions of its block")
+			v.require(!code.IsPad() || previous == op.Phi,
+				"an exception pad must be the first instruction after the phis")
 			v.uses(index)
 			v.instruction(inst)
 			previous = code
@@ -128,12 +130,14 @@ func (v *verifier) findEdges() {
 			v.require(index != 0, "nothing may branch to the entry block")
 			v.cfg.AddEdge(index)
 			if code := v.view.Op; code <= op.Invoke {
-				v.require(isPad(v.fn.Blocks[index]) == (code == op.Invoke && i == 1), "an unwind edge, and no other, must lead to an exception pad")
+				v.require(isPad(v.fn.Blocks[index]) == (code == op.Invoke && i == 1),
+					"an unwind edge, and no other, must lead to an exception pad")
 			}
 		}
 	}
 	if len(v.fn.Blocks) > 1 {
-		v.preds, v.dom = v.cfg.Reversed(), v.cfg.Dominators(0)
+		v.preds = v.cfg.Reversed()
+		v.dom = v.cfg.Dominators(0)
 	} else {
 		v.preds = &v.cfg
 		v.dom = nil
@@ -200,11 +204,13 @@ func (v *verifier) available(def definition, block, succ int) {
 		return
 	}
 	ok := v.dom.Dominates(home, block)
-	if invoke, isInvoke := v.fn.Blocks[home].Term.(*ir.TermInvoke); ok && isInvoke && def.local == &invoke.LocalIdent && v.dom.Reaches(block) {
+	invoke, isInvoke := v.fn.Blocks[home].Term.(*ir.TermInvoke)
+	if ok && isInvoke && def.local == &invoke.LocalIdent && v.dom.Reaches(block) {
 		// Its result exists only beyond the normal edge.
 		normal := int(v.cfg.Succs(home)[0])
-		ok = block == home && succ == normal || v.dom.Dominates(normal, block) &&
-			!slices.ContainsFunc(v.preds.Succs(normal), func(pred int32) bool { return int(pred) != home && !v.dom.Dominates(normal, int(pred)) })
+		bypasses := func(pred int32) bool { return int(pred) != home && !v.dom.Dominates(normal, int(pred)) }
+		ok = block == home && succ == normal ||
+			v.dom.Dominates(normal, block) && !slices.ContainsFunc(v.preds.Succs(normal), bypasses)
 	}
 	if !ok {
 		v.fail("%s is not defined on every path to this use", def.local.Ident())
@@ -223,8 +229,10 @@ func (v *verifier) phiEdges(block int) {
 	}
 	for i, entry := range v.incoming {
 		if entry.block != preds[i] {
-			v.fail("the entries of this phi do not match the edges to its block, at %s", v.fn.Blocks[min(entry.block, preds[i])].Ident())
+			v.fail("the entries of this phi do not match the edges to its block, at %s",
+				v.fn.Blocks[min(entry.block, preds[i])].Ident())
 		}
-		v.require(i == 0 || entry.block != preds[i-1] || irx.Same(entry.value, v.incoming[i-1].value), "this phi has two different values for one block")
+		v.require(i == 0 || entry.block != preds[i-1] || irx.Same(entry.value, v.incoming[i-1].value),
+			"this phi has two different values for one block")
 	}
 }

@@ -24,7 +24,8 @@ func (v *verifier) instruction(inst irx.Inst) {
 	operands := v.operands
 	if view.Flags != 0 {
 		v.require(view.Op.Flags().Has(view.Flags), "this instruction cannot carry these flags")
-		v.require(view.Flags&op.Fast == 0 || view.Op == op.FCmp || irx.TakesFastMath(view.Type), "fast-math flags need a floating-point result")
+		v.require(view.Flags&op.Fast == 0 || view.Op == op.FCmp || irx.TakesFastMath(view.Type),
+			"fast-math flags need a floating-point result")
 	}
 	switch i := inst.(type) {
 	case *ir.InstGetElementPtr:
@@ -35,17 +36,20 @@ func (v *verifier) instruction(inst irx.Inst) {
 		v.computation(op.InsertValue, view.Type, operands, nil, i.Indices)
 	case *ir.InstLoad:
 		v.access(i.Src, i.ElemType, i.Atomic, i.Align)
-		v.require(i.Ordering != enum.AtomicOrderingRelease && i.Ordering != enum.AtomicOrderingAcquireRelease, "a load cannot release")
+		v.require(i.Ordering != enum.AtomicOrderingRelease && i.Ordering != enum.AtomicOrderingAcquireRelease,
+			"a load cannot release")
 		v.loadMetadata(i)
 	case *ir.InstStore:
 		v.access(i.Dst, i.Src.Type(), i.Atomic, i.Align)
-		v.require(i.Ordering != enum.AtomicOrderingAcquire && i.Ordering != enum.AtomicOrderingAcquireRelease, "a store cannot acquire")
+		v.require(i.Ordering != enum.AtomicOrderingAcquire && i.Ordering != enum.AtomicOrderingAcquireRelease,
+			"a store cannot acquire")
 	case *ir.InstCmpXchg:
 		v.access(i.Ptr, i.New.Type(), true, 1)
 		v.requireType("the expected value", i.Cmp.Type(), i.New.Type())
 	case *ir.InstAtomicRMW:
 		v.access(i.Dst, i.X.Type(), true, 1)
-		v.require(i.Op == enum.AtomicOpXChg || (irx.AtomicOpName(i.Op)[0] == 'f') == isFloats(i.Typ), "this atomic operation does not suit its operand")
+		v.require(i.Op == enum.AtomicOpXChg || (irx.AtomicOpName(i.Op)[0] == 'f') == isFloats(i.Typ),
+			"this atomic operation does not suit its operand")
 	case *ir.InstAlloca:
 		v.pointee(i.Typ, i.ElemType)
 		v.require(isSized(i.ElemType), "an alloca needs a type with a size")
@@ -85,7 +89,8 @@ func (v *verifier) access(address value.Value, t types.Type, atomic bool, align 
 	v.pointee(address.Type(), t)
 	v.require(isSized(t), "memory is accessed with a type that has no size")
 	v.require(align&(align-1) == 0, "an alignment is a power of two")
-	v.require(!atomic || align != 0 && !irx.IsAggregate(t), "an atomic access needs an alignment, and a type that is not an aggregate")
+	v.require(!atomic || align != 0 && !irx.IsAggregate(t),
+		"an atomic access needs an alignment, and a type that is not an aggregate")
 }
 
 func (v *verifier) loadMetadata(load *ir.InstLoad) {
@@ -94,7 +99,8 @@ func (v *verifier) loadMetadata(load *ir.InstLoad) {
 		case "range":
 			for _, bound := range irx.Items(attachment.Node) {
 				c := irx.ValueIn(bound)
-				v.require(c != nil && irx.Equal(c.Type(), irx.Scalar(load.ElemType)), "the bounds of !range must have the type of the load")
+				v.require(c != nil && irx.Equal(c.Type(), irx.Scalar(load.ElemType)),
+					"the bounds of !range must have the type of the load")
 			}
 		case "nonnull", "align", "dereferenceable", "dereferenceable_or_null":
 			v.require(types.IsPointer(load.ElemType), "this metadata is for loads of pointers")
@@ -103,7 +109,9 @@ func (v *verifier) loadMetadata(load *ir.InstLoad) {
 }
 
 // computation checks an instruction or constant expression that only computes.
-func (v *verifier) computation(code op.Code, result types.Type, operands []value.Value, elem types.Type, indices []uint64) {
+func (v *verifier) computation(
+	code op.Code, result types.Type, operands []value.Value, elem types.Type, indices []uint64,
+) {
 	if code == op.Phi || code == op.Freeze || code == op.FNeg || code.IsBinary() {
 		for _, operand := range operands {
 			v.requireType("an operand", operand.Type(), result)
@@ -123,7 +131,8 @@ func (v *verifier) computation(code op.Code, result types.Type, operands []value
 	case op.Select:
 		v.requireType("an arm", operands[1].Type(), result)
 		v.requireType("an arm", operands[2].Type(), result)
-		v.require(irx.IsInt(irx.Scalar(t), 1) && (!types.IsVector(t) || irx.SameShape(t, result)), "the condition must be an i1, or one for each lane")
+		v.require(irx.IsInt(irx.Scalar(t), 1) && (!types.IsVector(t) || irx.SameShape(t, result)),
+			"the condition must be an i1, or one for each lane")
 	case op.GEP:
 		want, ok := irx.GEPType(elem, t, operands[1:])
 		v.require(ok && (len(operands) == 1 || isSized(elem)), "the indices do not fit the type")
@@ -157,7 +166,8 @@ func (v *verifier) vectorOperation(code op.Code, result types.Type, operands []v
 		v.requireType("the vector", t, result)
 	case op.ShuffleVector:
 		v.requireType("the second vector", operands[1].Type(), t)
-		v.require(irx.IsInt(irx.Scalar(last.Type()), 32) && irx.SameShape(last.Type(), result), "the mask must have one i32 for each lane of the result")
+		v.require(irx.IsInt(irx.Scalar(last.Type()), 32) && irx.SameShape(last.Type(), result),
+			"the mask must have one i32 for each lane of the result")
 		v.maskLane(irx.Uniform(last), 2*irx.Lanes(t))
 		return
 	}
@@ -222,7 +232,8 @@ func (v *verifier) call(site irx.Site) {
 		v.fail("the call does not fit the type of %s, %s", callee.Ident(), irx.TypeString(callee.Sig))
 	}
 	for i, param := range callee.Params {
-		v.require(irx.IsConstant(v.operands[i]) || !irx.HasAttr(param.Attrs, "immarg"), "an immarg argument must be a constant")
+		v.require(irx.IsConstant(v.operands[i]) || !irx.HasAttr(param.Attrs,
+			"immarg"), "an immarg argument must be a constant")
 	}
 	if len(callee.Params) == 1 && strings.HasPrefix(callee.GlobalName, "llvm.lifetime.") {
 		_, isAlloca := v.operands[0].(*ir.InstAlloca)

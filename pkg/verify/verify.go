@@ -180,7 +180,8 @@ func (v *verifier) signature(f *ir.Func) {
 	intrinsic := strings.HasPrefix(f.GlobalName, "llvm.")
 	for i, param := range f.Params {
 		v.requireType("a parameter", param.Typ, f.Sig.Params[i])
-		v.require(intrinsic || !types.IsMetadata(param.Typ) && !types.IsLabel(param.Typ), "only an intrinsic can take metadata or a label")
+		v.require(intrinsic || !types.IsMetadata(param.Typ) && !types.IsLabel(param.Typ),
+			"only an intrinsic can take metadata or a label")
 		attributes(v, param.Attrs, param.Typ)
 	}
 	attributes(v, f.ReturnAttrs, f.Sig.RetType)
@@ -189,7 +190,8 @@ func (v *verifier) signature(f *ir.Func) {
 	}
 	v.require(len(f.Blocks) == 0, "an intrinsic cannot be defined")
 	if kind, ok := strings.CutPrefix(f.GlobalName, "llvm.dbg."); ok {
-		v.require(types.IsVoid(f.Sig.RetType) && (kind == "label" || len(f.Params) >= 3 && types.IsMetadata(f.Params[0].Typ)),
+		v.require(types.IsVoid(f.Sig.RetType) &&
+			(kind == "label" || len(f.Params) >= 3 && types.IsMetadata(f.Params[0].Typ)),
 			"a debug intrinsic takes three or more metadata, and has no result")
 	}
 	if row := known.Of(f); row != nil && !row.Fits(f.Sig) {
