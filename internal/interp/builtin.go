@@ -33,7 +33,7 @@ func builtinFor(row *known.Func) builtin {
 	case row == known.NoAliasScope || row == known.DoNothing:
 		return func(*frame, *inst) {}
 	}
-	for _, family := range []func(*known.Func) builtin{workItemBuiltin, subgroupBuiltin, genISABuiltin, genXBuiltin} {
+	for _, family := range []func(*known.Func) builtin{workItemBuiltin, subgroupBuiltin, genISABuiltin, genXBuiltin, libraryBuiltin} {
 		if b := family(row); b != nil {
 			return b
 		}
@@ -59,12 +59,19 @@ func builtinNamed(f *ir.Func) builtin {
 func (f *frame) lanewise(i *inst) {
 	row := i.call.row
 	out := f.get(i.out)
-	fn := function{eval: row.Eval, out: i.out.scalar().Kind, flags: f.floatFlags(i), movesBits: row == known.FAbs || row == known.CopySign}
+	fn := function{eval: row.Eval, flags: f.floatFlags(i), approximate: row.Approximate}
 	if len(i.args) > 0 {
 		fn.in = i.args[0].scalar().Kind
 	}
-	switch row {
+	switch row.Intrinsic() {
+	case known.FAbs, known.CopySign:
+		fn.movesBits = true
+	case known.Sqrt:
+		fn.isRoot = true
+	case known.FMA:
+		fn.code = op.FMul
 	case known.FMulAdd:
+		fn.code = op.FMul
 		fn.flags |= op.Contract
 	case known.MinNum, known.MaxNum:
 		fn.flags |= op.NSZ // either zero may be the lesser
@@ -72,7 +79,8 @@ func (f *frame) lanewise(i *inst) {
 		fn.fallible = !f.get(i.args[1])[0].Bits.IsZero()
 	}
 	lanes := len(out)
-	operands := make(Value, len(i.args))
+	f.operands = slices.Grow(f.operands[:0], len(i.args))
+	operands := f.operands[:len(i.args)]
 	if row.Second != nil {
 		lanes /= 2
 	}
@@ -84,9 +92,13 @@ func (f *frame) lanewise(i *inst) {
 		if n >= lanes {
 			fn.eval = row.Second
 		}
-		out[n] = f.apply(fn, operands...)
-		out[n].Rough = out[n].Rough || row.Approximate
+		out[n] = f.apply(&fn, operands...)
 	}
+}
+
+var roundedReductions = map[*known.Func]op.Code{
+	known.Named("llvm.vector.reduce.fadd"): op.FAdd,
+	known.Named("llvm.vector.reduce.fmul"): op.FMul,
 }
 
 func (f *frame) reduce(i *inst) {
@@ -96,8 +108,9 @@ func (f *frame) reduce(i *inst) {
 	for _, arg := range i.args {
 		all = append(all, f.get(arg)...)
 	}
+	fn.code = roundedReductions[i.call.row]
 	for _, x := range all[1:] {
-		all[0] = f.apply(fn, all[0], x)
+		all[0] = f.apply(&fn, all[0], x)
 	}
 	f.get(i.out)[0] = all[0]
 }
@@ -109,7 +122,7 @@ func (f *frame) transfer(i *inst) {
 	if i.args[1].scalar().pointer {
 		f.copyMemory(i)
 	} else if destination, ok := f.extent(i, 0); ok {
-		f.write(destination, slices.Repeat([]cell{cellOf(f.get(i.args[1])[0], 0)}, int(destination.size)), nil)
+		f.fill(destination, f.get(i.args[1])[0])
 	}
 }
 
@@ -119,7 +132,8 @@ func (f *frame) extent(i *inst, n int) (span, bool) {
 	if size.IsZero() {
 		return span{}, false
 	}
-	return f.reach(f.get(i.args[n])[0], i.args[n].scalar().space, int64(size.Uint64()), max(i.call.params[n].align, 1)), true
+	align := max(i.call.params[n].align, 1)
+	return f.reach(f.get(i.args[n])[0], i.args[n].scalar().space, int64(size.Uint64()), align), true
 }
 
 func (f *frame) copyMemory(i *inst) {
@@ -128,11 +142,12 @@ func (f *frame) copyMemory(i *inst) {
 		return
 	}
 	source, _ := f.extent(i, 1)
-	if distance := destination.offset - source.offset; i.call.row != known.MemMove && source.object == destination.object &&
-		distance != 0 && max(distance, -distance) < source.size {
+	distance := destination.offset - source.offset
+	overlaps := source.object == destination.object && distance != 0 && max(distance, -distance) < source.size
+	if overlaps && i.call.row != known.MemMove && i.call.row != known.CMemMove {
 		f.stop(Undefined, "it copies between bytes that overlap")
 	}
-	f.write(destination, f.read(source, nil, nil), nil)
+	f.write(destination, f.read(source, nil, nil), nil, 0)
 }
 
 func (f *frame) lifetime(i *inst) {
@@ -161,7 +176,7 @@ func (f *frame) mad24(i *inst) {
 		return l.Args[0].Mul(l.Args[1]).Add(l.Args[2]), arith.Defined
 	}
 	for n := range f.get(i.out) {
-		f.get(i.out)[n] = f.apply(function{eval: eval, in: kind, out: kind}, f.lane(i.args[0], n), f.lane(i.args[1], n), f.lane(i.args[2], n))
+		f.get(i.out)[n] = f.apply(&function{eval: eval, in: kind, out: kind}, f.lane(i.args[0], n), f.lane(i.args[1], n), f.lane(i.args[2], n))
 	}
 }
 

@@ -1,14 +1,17 @@
 package interp
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/enum"
+	"github.com/llir/llvm/ir/types"
 
-	"github.com/llopt/llopt/pkg/arith"
 	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/target"
 	"github.com/llopt/llopt/pkg/target/known"
 )
 
@@ -24,6 +27,17 @@ type call struct {
 	params   []promises
 	result   promises
 	noReturn bool
+	// convention is that of the call, which must be the callee's.
+	convention enum.CallingConv
+	insight    insight
+}
+
+func (k *call) event() string { return "the call of " + k.name }
+
+// hasEffects reports whether a compiler must keep a call whose result is not used. It may drop a marker.
+func (k *call) hasEffects() bool {
+	isMarker := k.row.IsLifetime() || k.row == known.Assume || k.row == known.NoAliasScope
+	return k.noReturn || k.effects.Any(known.Observable) && !isMarker
 }
 
 // builtin carries out a call that has semantics of its own.
@@ -31,6 +45,7 @@ type builtin func(f *frame, i *inst)
 
 func (c *compiler) call(site irx.Site) *call {
 	k := &call{name: "a function pointer", effects: known.EffectsOf(*site.FuncAttrs), params: make([]promises, len(*site.Args))}
+	k.convention = conventionOf(*site.CallingConv)
 	k.noReturn = irx.HasAttr(*site.FuncAttrs, "noreturn")
 	addAttrs(&k.result, *site.ReturnAttrs, c.target)
 	k.result.addMetadata(*site.Metadata)
@@ -44,28 +59,44 @@ func (c *compiler) call(site irx.Site) *call {
 		k.symbol, k.name = callee.Ident(), plainName(callee)
 		c.f.Callees = append(c.f.Callees, k.symbol)
 		if len(callee.Blocks) == 0 {
-			c.describeDeclaration(k, callee)
+			k.describeDeclaration(callee, c.target)
+			c.f.crossesLanes = c.f.crossesLanes || laneSources[k.row] != nil || k.row == known.WaveBallot
 		}
 	}
 	return k
 }
 
-func (c *compiler) describeDeclaration(k *call, callee *ir.Func) {
+func (k *call) describeDeclaration(callee *ir.Func, t *target.Target) {
 	k.effects &= known.EffectsOf(callee.FuncAttrs)
 	k.noReturn = k.noReturn || irx.HasAttr(callee.FuncAttrs, "noreturn")
-	addAttrs(&k.result, callee.ReturnAttrs, c.target)
+	addAttrs(&k.result, callee.ReturnAttrs, t)
 	for n, p := range callee.Params {
-		addAttrs(&k.params[n], p.Attrs, c.target)
+		addAttrs(&k.params[n], p.Attrs, t)
 	}
-	if row := known.Of(callee); row != nil {
+	row := known.Of(callee)
+	if row != nil {
 		k.effects, k.name = row.Effects, row.Name
-		if row.Fits(callee.Sig) {
-			k.row, k.builtin = row, builtinFor(row)
-			c.f.crossesLanes = c.f.crossesLanes || laneSources[row] != nil || row == known.WaveBallot
+	} else if library := cmp.Or(known.InLibrary(callee), known.InOpenCL(callee)); library != nil {
+		row = library
+		k.effects &= row.Effects
+		k.insight = knowsLibrary
+		if row.IsOutput() {
+			k.effects = known.ReadsArgs | known.WritesHidden | known.Stalls
 		}
+	}
+	if row != nil && row.Fits(callee.Sig) {
+		k.row, k.builtin = row, builtinFor(row)
 	}
 	if k.builtin == nil {
 		k.builtin = builtinNamed(callee)
+	}
+	switch name := callee.GlobalName; {
+	case row == nil && strings.HasPrefix(name, "llvm.") && !known.IsGenX(name):
+		k.insight = knowsIntrinsic
+	case row == nil && t.Family == target.AMD && strings.HasPrefix(name, "_Z") && !k.effects.Any(known.Writes):
+		k.insight = knowsIntrinsic // that back end simplifies OpenCL's math functions
+	case strings.HasPrefix(name, "__kmpc_") || strings.HasPrefix(name, "omp_"):
+		k.insight = knowsIntrinsic
 	}
 }
 
@@ -87,100 +118,76 @@ func (f *frame) callSite(i *inst) {
 		f.enforce(&k.result, out, i.out.shape)
 		return
 	}
+	callee := f.body(k.symbol)
+	if k.symbol == "" {
+		s := f.pointedTo(i)
+		if s != nil && !s.Defined {
+			f.callSite(f.madeDirect(i, s.declaration))
+			return
+		}
+		if s != nil {
+			callee = f.program.funcs[s.Name]
+		}
+	}
 	args := f.typed(i.args)
 	for n := range k.params {
 		f.enforce(&k.params[n], args[n].Value, args[n].shape)
 	}
-	callee := f.program.funcs[k.symbol]
-	if k.symbol == "" {
-		callee = f.pointedTo(args[len(args)-1].Value[0], i)
-	}
-	if callee != nil {
+	switch {
+	case callee == nil:
+		f.external(k, args, Typed{out, i.out.shape})
+	case callee.convention != k.convention:
+		f.stop(Undefined, "it calls %s with the wrong calling convention", callee.Name)
+	default:
 		f.invoke(callee, args, out)
 		f.current, f.inside = i, f.fn
-	} else {
-		f.external(k, args, Typed{out, i.out.shape})
 	}
 	f.enforce(&k.result, out, i.out.shape)
 }
 
-// pointedTo returns the function with a body that an indirect call goes to, or nil.
-func (f *frame) pointedTo(p Scalar, i *inst) *Func {
+// body returns the function with this name, or nil. A candidate may have dropped a copy of another module's.
+func (t *thread) body(name string) *Func {
+	if f := t.program.funcs[name]; f != nil || t.isReference {
+		return f
+	}
+	if s := t.reference.symbols[name]; s != nil && s.Linkage == enum.LinkageAvailableExternally {
+		return t.reference.funcs[name]
+	}
+	return nil
+}
+
+// pointedTo returns the function that an indirect call goes to, or nil if the pointer is made up.
+func (f *frame) pointedTo(i *inst) *Symbol {
+	p := f.get(i.args[len(i.args)-1])[0]
 	if f.decide(p).IsZero() || p.Origin.onStack() {
 		f.stop(Undefined, "it calls what is not a function")
 	}
-	if p.Origin == 0 {
+	if p.Origin == 0 || !f.regions[p.Origin].named {
 		return nil
 	}
-	callee := f.program.funcs[f.regions[p.Origin].name]
-	same := func(p param, arg operand) bool { return p.fingerprint() == arg.fingerprint() }
-	if callee != nil && (callee.returns.fingerprint() != i.out.fingerprint() || len(callee.params) >= len(i.args) ||
-		!slices.EqualFunc(callee.params, i.args[:len(callee.params)], same)) {
-		f.stop(Undefined, "it calls %s with the wrong type", callee.Name)
+	s := f.program.symbols[f.regions[p.Origin].name]
+	if s == nil || s.IsVariable || s.IsAlias {
+		f.stop(Unsupported, "a call of %s", f.regions[p.Origin].name)
 	}
-	return callee
+	sig := s.Type.(*types.FuncType)
+	fits := func(t types.Type, o operand) bool { return f.shapes.of(t).layout() == o.layout() }
+	args := i.args[:len(i.args)-1]
+	if sig.Variadic {
+		args = args[:min(len(args), len(sig.Params))]
+	}
+	if !fits(sig.RetType, i.out) || !slices.EqualFunc(sig.Params, args, fits) {
+		f.stop(Undefined, "it calls %s with the wrong type", s.Name)
+	}
+	return s
 }
 
-// external stands in for a function without a body. One with no effects gives
-// a value that depends on its arguments; any other is an event.
-func (t *thread) external(k *call, args []Typed, result Typed) {
-	key := mixText(t.Seed, k.name)
-	taint := Scalar{}
-	if k.noReturn || k.effects.Any(known.Writes) {
-		t.emit("the call of "+k.name, args, k.params, k.effects)
-		key = mix(key, uint64(len(t.Events)))
-		if k.noReturn {
-			t.stop(Stalled, "")
-		}
-	} else {
-		key, taint = t.digest(key, args, k.effects.Any(known.ReadsArgs))
-		if k.row != nil && k.row.Uniformity == known.Varying {
-			key = mix(key, uint64(t.laneNumber))
-		}
-	}
-	for n, l := range result.shape.leaves {
-		x := &result.Value[n]
-		*x = t.makeUp(l, mix(key, uint64(n)))
-		if !k.result.inRange(x.Bits) {
-			x.Bits = k.result.ranges[0]
-		}
-		x.Poison, x.Rough = taint.Poison, taint.Rough
-	}
-}
-
-// digest mixes arguments into a key, with the first bytes that they point to if
-// those are read. The scalar tells whether any is poison or not quite settled.
-func (t *thread) digest(key uint64, args []Typed, reads bool) (_ uint64, taint Scalar) {
-	const sampled = 8
-	add := func(x Scalar, l leaf) {
-		if l.IsFloat() && l.Format.IsNaN(x.Bits) && x.Undef&^payload(l.Format) == 0 {
-			x.Bits = l.Format.NaN()
-			x.Undef = 0
-		}
-		if !x.Origin.onStack() {
-			key = mix(key, x.Bits.Uint64())
-		}
-		taint.Poison = taint.Poison || x.Poison
-		taint.Rough = taint.Rough || x.Rough || x.Undef != 0
-	}
-	for _, arg := range args {
-		for n, x := range arg.Value {
-			l := arg.shape.leaves[n]
-			if !l.pointer || x.Origin == 0 || !x.isPlain() {
-				add(x, l)
-				continue
-			}
-			o, offset := t.locate(x, l.space)
-			key = mix(key, uint64(offset))
-			if !o.id.onStack() {
-				key = mix(key, o.key)
-			}
-			if reads && !o.dead && (o.size == unbounded || 0 <= offset && offset <= o.size-sampled) {
-				for _, c := range t.read(span{o, offset, sampled}, nil, nil) {
-					add(c.scalar(), leaf{Kind: arith.Kind{Width: 8}})
-				}
-			}
-		}
-	}
-	return key, taint
+// madeDirect returns the call that an indirect one amounts to when it goes to a declaration.
+func (t *thread) madeDirect(i *inst, callee *ir.Func) *inst {
+	direct := *i
+	direct.args = i.args[:len(i.args)-1]
+	direct.call = new(*i.call)
+	direct.call.params = slices.Clone(i.call.params)
+	direct.call.symbol, direct.call.name = callee.Ident(), plainName(callee)
+	direct.call.describeDeclaration(callee, t.target)
+	return &direct
 }

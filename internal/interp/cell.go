@@ -2,13 +2,17 @@ package interp
 
 import "github.com/llopt/llopt/pkg/arith"
 
-// cell is a byte of memory.
+// cell is a byte of memory: a slice of each part of a Scalar, and some history.
 type cell struct {
-	bits, undef uint8
-	flags       cellFlags
+	bits, undef, slack uint8
+	bound              bound
+	flags              cellFlags
 	// tag stands for the !tbaa of the last access.
 	tag    uint8
+	source source
 	origin ObjectID
+	// writer is the probe of the store that wrote a byte of a local variable, which a read hits.
+	writer Probe
 }
 
 type cellFlags uint8
@@ -17,32 +21,73 @@ const (
 	// present is clear until the byte is written or made up.
 	present cellFlags = 1 << iota
 	poisoned
-	rough
+	// startsFloat marks the lowest byte of an inexact float.
+	startsFloat
 	written
 	journaled
 	// invariant says that a load promised that the byte never changes.
 	invariant
 
-	contents = present | poisoned | rough
+	contents = present | poisoned | startsFloat
 )
 
-const pageSize = 64
+const (
+	pageBits = 6
+	pageSize = 1 << pageBits
+)
 
 type page [pageSize]cell
 
-func cellOf(s Scalar, shift int) cell {
-	c := cell{bits: uint8(s.Bits.Uint64() >> shift), undef: uint8(s.Undef >> shift), flags: present, origin: s.Origin}
+func cellOf(s *Scalar, shift int) cell {
+	c := cell{
+		bits: uint8(s.Bits.Uint64() >> shift), undef: uint8(s.Undef >> shift), bound: s.bound,
+		flags: present, source: s.source, origin: s.Origin,
+	}
 	if s.Poison {
 		c.flags |= poisoned
 	}
-	if s.Rough {
-		c.flags |= rough
+	if s.bound.isRadius() {
+		c.slack = uint8(s.slack >> shift)
+		if c.slack == 0 {
+			c.bound = exact
+		} else if shift%boundFormats[s.bound].Width() == 0 {
+			c.flags |= startsFloat
+		}
 	}
 	return c
 }
 
-func (c cell) scalar() Scalar {
-	return Scalar{arith.Uint(8, uint64(c.bits)), uint64(c.undef), c.origin, c.flags&poisoned != 0, c.flags&rough != 0}
+func (c cell) scalar() Scalar { return assemble([]cell{c}, 8) }
+
+func (c *cell) allowsBits(other *cell) bool {
+	if (c.flags|other.flags)&poisoned != 0 {
+		return c.flags&poisoned != 0
+	}
+	return (c.bits^other.bits)&^c.undef == 0 || c.origin.onStack() && other.origin.onStack()
+}
+
+// assemble makes a scalar of at most eight bytes, the lowest first.
+func assemble(cells []cell, width int) Scalar {
+	s := Scalar{Origin: common(cells[0].origin, cells[len(cells)-1].origin), source: cells[0].source}
+	var bits, slack uint64
+	var flags cellFlags
+	for n := range cells {
+		c := &cells[n]
+		bits |= uint64(c.bits) << (8 * n)
+		s.Undef |= uint64(c.undef) << (8 * n)
+		flags |= c.flags
+		if c.bound != exact {
+			slack |= uint64(c.slack) << (8 * n)
+			s.bound = s.bound.join(c.bound)
+		}
+	}
+	s.Bits = arith.Uint(width, bits)
+	s.Undef &= ones(width)
+	s.Poison = flags&poisoned != 0
+	if s.bound != exact {
+		s.setSlack(slack)
+	}
+	return s
 }
 
 // encode writes a value into cells, and leaves those of padding as they are.
@@ -51,14 +96,15 @@ func (t *thread) encode(cells []cell, v Typed) {
 		t.encodeBits(cells, v.Value)
 		return
 	}
-	for n, l := range v.shape.leaves {
-		t.encodeLeaf(cells[l.offset:][:l.bytes()], v.Value[n])
+	for n := range v.shape.leaves {
+		l := &v.shape.leaves[n]
+		t.encodeLeaf(cells[l.offset:][:l.bytes()], &v.Value[n])
 	}
 }
 
-func (t *thread) encodeLeaf(cells []cell, s Scalar) {
+func (t *thread) encodeLeaf(cells []cell, s *Scalar) {
 	if len(cells) > 8 || t.target.BigEndian {
-		t.encodeBits(cells, Value{s})
+		t.encodeBits(cells, Value{*s})
 		return
 	}
 	for n := range cells {
@@ -69,8 +115,8 @@ func (t *thread) encodeLeaf(cells []cell, s Scalar) {
 func (t *thread) encodeBits(cells []cell, v Value) {
 	bytes := make(Value, len(cells))
 	repack(bytes, v, 8, t.target.BigEndian)
-	for n, b := range bytes {
-		cells[n] = cellOf(b, 0)
+	for n := range bytes {
+		cells[n] = cellOf(&bytes[n], 0)
 	}
 }
 
@@ -79,22 +125,18 @@ func (t *thread) decode(out Value, s *shape, cells []cell) {
 		t.decodeBits(out, s.scalar().Width, cells)
 		return
 	}
-	for n, l := range s.leaves {
+	for n := range s.leaves {
+		l := &s.leaves[n]
 		part := cells[l.offset:][:l.bytes()]
 		if len(part) > 8 || t.target.BigEndian {
 			t.decodeBits(out[n:n+1], l.Width, part)
 		} else {
-			var bits, undef uint64
-			var flags cellFlags
-			for k, c := range part {
-				bits = bits | uint64(c.bits)<<(8*k)
-				undef = undef | uint64(c.undef)<<(8*k)
-				flags = flags | c.flags
-			}
-			out[n] = Scalar{arith.Uint(l.Width, bits), undef & ones(l.Width), common(part[0].origin, part[len(part)-1].origin), flags&poisoned != 0, flags&rough != 0}
+			out[n] = assemble(part, l.Width)
 		}
 		if l.pointer && out[n].Origin == 0 {
 			out[n] = t.toPointer(out[n], l.Width)
+		} else if !l.pointer && out[n].Origin.onStack() {
+			t.object(out[n].Origin).exposed = true
 		}
 	}
 }

@@ -2,6 +2,7 @@ package interp
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/constant"
@@ -11,6 +12,7 @@ import (
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/target"
+	"github.com/llopt/llopt/pkg/target/known"
 )
 
 // Opcodes of the interpreter's own.
@@ -27,7 +29,12 @@ type operand struct {
 	at      int
 }
 
-type block struct{ phis, insts []inst }
+type block struct {
+	phis, insts []inst
+	probe       Probe
+	// cost is what one execution is charged, apart from its accesses and calls.
+	cost int64
+}
 
 type inst struct {
 	op      op.Code
@@ -41,61 +48,114 @@ type inst struct {
 	steps  []gepStep
 	access *access
 	call   *call
+	eval   known.Evaluator
+	probe  Probe
 	// text names the result or the symbol, or says what is unsupported.
 	text string
 }
 
 // compiler turns one function into a form that is quick to run and shares nothing mutable with it.
 type compiler struct {
-	shapes
+	*shapes
 	target *target.Target
 	f      *Func
 	locals map[value.Value]operand
 	blocks map[value.Value]int
-	origin map[value.Value]op.Code
+	sites  map[value.Value]int32
+	prints printer
 	view   irx.View
 }
 
 func newCompiler(f *Func, t *target.Target) *compiler {
 	return &compiler{
 		shapes: newShapes(t.Layout), target: t, f: f,
-		locals: map[value.Value]operand{}, blocks: map[value.Value]int{}, origin: map[value.Value]op.Code{},
+		locals: map[value.Value]operand{}, blocks: map[value.Value]int{},
+		sites: map[value.Value]int32{}, prints: printer{},
 	}
 }
 
 func compile(raw *ir.Func, t *target.Target) *Func {
 	f := &Func{
-		Name: raw.Ident(), Sig: new(*raw.Sig), Kernel: t.IsKernel(raw), Internal: isInternal(raw.Linkage),
-		raw: raw, lax: isLax(raw, t), subgroupSize: t.IGC.Functions[raw].SubGroupSize,
+		Name: raw.Ident(), Kernel: t.IsKernel(raw), Internal: isInternal(raw.Linkage),
+		raw: raw, convention: conventionOf(raw.CallingConv), effects: known.EffectsOf(raw.FuncAttrs),
+		lax: isLax(raw, t), flushes: flushes(raw),
+		subgroupSize: t.IGC.Functions[raw].SubGroupSize, groupSize: requiredGroupSize(raw),
 	}
-	f.Sig.Params = slices.Clone(f.Sig.Params)
+	f.escaping = sync.OnceValue(f.findEscaping)
 	c := newCompiler(f, t)
+	c.numberSites(raw)
 	f.returns = c.of(raw.Sig.RetType)
 	addAttrs(&f.result, raw.ReturnAttrs, t)
-	for _, p := range raw.Params {
-		f.params = append(f.params, param{operand: c.operand(p), name: p.Ident()})
-		addAttrs(&f.params[len(f.params)-1].promises, p.Attrs, t)
+	entry := int32(len(raw.Params))
+	for _, raw := range raw.Params {
+		p := param{operand: c.operand(raw), name: raw.Ident()}
+		addAttrs(&p.promises, raw.Attrs, t)
+		f.params = append(f.params, p)
+		f.Sites = append(f.Sites, Site{Name: p.name, Print: mix(c.prints.ofType(p.typ), p.print()), Block: entry})
 	}
 	for n, b := range raw.Blocks {
 		c.blocks[b] = n
 	}
-	f.blocks = make([]block, len(raw.Blocks))
-	f.Prints = make([][]uint64, len(raw.Blocks))
-	for n, b := range raw.Blocks {
-		insts := make([]inst, 0, len(b.Insts)+1)
-		phis := 0
-		for source := range irx.Insts(b) {
-			if !irx.IsDebug(source) {
-				insts = append(insts, c.inst(source))
-				f.Prints[n] = append(f.Prints[n], c.fingerprint())
-				if insts[phis].op == op.Phi {
-					phis++
-				}
-			}
-		}
-		f.blocks[n] = block{insts[:phis], insts[phis:]}
+	for _, b := range raw.Blocks {
+		f.blocks = append(f.blocks, c.block(b))
 	}
+	f.Sites[entry].Print = mixAll(f.result.print(), uint64(f.effects), flagBits(f.lax, f.flushes))
 	return f
+}
+
+func (c *compiler) block(raw *ir.Block) block {
+	b := block{probe: c.newProbes(1)}
+	label := c.sites[raw]
+	c.f.Sites = append(c.f.Sites, Site{Name: raw.Ident(), Block: label, Probe: b.probe})
+	insts := make([]inst, 0, len(raw.Insts)+1)
+	phis := 0
+	for source := range irx.Insts(raw) {
+		if irx.IsDebug(source) {
+			continue
+		}
+		i := c.inst(source)
+		i.probe = c.newProbes(probesOf(&i))
+		c.outline(&i, source, label)
+		i.screen()
+		b.cost += i.cost()
+		if i.op == op.Phi && phis == len(insts) {
+			phis++
+		}
+		insts = append(insts, i)
+	}
+	b.phis, b.insts = insts[:phis], insts[phis:]
+	return b
+}
+
+func (c *compiler) newProbes(n Probe) Probe {
+	c.f.probes += n
+	return c.f.probes - n
+}
+
+// cost grows with the size of the values, and is 1 for scalars and short vectors.
+func (i *inst) cost() int64 {
+	weight := i.out.weight
+	for _, arg := range i.args {
+		weight = max(weight, arg.weight)
+	}
+	return 1 + weight/8 + int64(len(i.args))/16
+}
+
+func flushes(raw *ir.Func) bool {
+	return slices.ContainsFunc([]string{"denormal-fp-math", "denormal-fp-math-f32"}, func(name string) bool {
+		a, ok := irx.FindAttr(raw.FuncAttrs, name)
+		return ok && a.Args != "ieee" && a.Args != "ieee,ieee"
+	})
+}
+
+// requiredGroupSize has 0 for each dimension if the function demands no size.
+func requiredGroupSize(raw *ir.Func) (size [3]uint64) {
+	for n, field := range irx.Items(irx.Attachment(raw.Metadata, "reqd_work_group_size")) {
+		if x, ok := irx.IntOf(irx.ValueIn(field)); ok && n < len(size) {
+			size[n] = x.Uint64()
+		}
+	}
+	return size
 }
 
 // isLax reports whether attributes or IGC's options let a pass treat all of a function as fast-math.
@@ -114,7 +174,8 @@ func (c *compiler) inst(raw irx.Inst) inst {
 	v.Decode(raw)
 	i := inst{op: v.Op, pred: v.Pred, flags: v.Flags, out: operand{shape: c.of(v.Type)}}
 	if result := irx.ResultOf(raw); result != nil {
-		i.out, i.text, c.origin[result] = c.operand(result), result.Ident(), v.Op
+		i.out = c.operand(result)
+		i.text = result.Ident()
 	}
 	operands := v.Operands
 	if site, ok := irx.SiteOf(raw); ok {
@@ -134,7 +195,9 @@ func (c *compiler) inst(raw irx.Inst) inst {
 	case *ir.InstGetElementPtr:
 		i.steps = c.gepSteps(raw.ElemType, i.args[1:])
 	case *ir.InstShuffleVector:
-		i.args[2].literal = maskOf(raw.Mask)
+		if !i.out.unsupported {
+			i.args[2].literal = maskOf(raw.Mask)
+		}
 	case *ir.InstExtractValue:
 		i.member = c.leafIndex(raw.X.Type(), raw.Indices)
 	case *ir.InstInsertValue:
@@ -142,7 +205,7 @@ func (c *compiler) inst(raw irx.Inst) inst {
 	default:
 		i.access = c.access(raw, &i)
 	}
-	i.screen()
+	i.eval = evaluatorOf(i.op, i.pred, i.flags)
 	return i
 }
 
@@ -158,27 +221,6 @@ func (i *inst) screen() {
 	if i.op == op.GEP && len(i.steps) != len(i.args)-1 {
 		i.op, i.text = opUnsupported, "a getelementptr over an unsized type"
 	}
-}
-
-// fingerprint sums up the instruction in c.view, and the kinds of its operands.
-func (c *compiler) fingerprint() uint64 {
-	v := &c.view
-	sum := mix(uint64(v.Op)<<32|uint64(v.Pred)<<16|uint64(v.Flags), c.of(v.Type).fingerprint())
-	for _, slot := range v.Operands {
-		sum = mix(mix(sum, uint64(c.origin[*slot])), c.of((*slot).Type()).fingerprint())
-		if bits, ok := irx.BitsOf(*slot); ok {
-			sum = mix(sum, bits.Uint64())
-			c.f.Literals = append(c.f.Literals, bits)
-		}
-	}
-	return sum
-}
-
-func (s *shape) fingerprint() uint64 {
-	if len(s.leaves) == 0 {
-		return 0
-	}
-	return mix(uint64(len(s.leaves))<<32|uint64(s.scalar().Width), uint64(s.scalar().space))
 }
 
 func (c *compiler) operand(v value.Value) operand {

@@ -1,7 +1,7 @@
 package interp
 
 import (
-	"math"
+	"cmp"
 
 	"github.com/llopt/llopt/pkg/arith"
 	"github.com/llopt/llopt/pkg/op"
@@ -22,10 +22,13 @@ func (f *frame) compute(i *inst, lane int) Scalar {
 		return f.compare(i, x, f.lane(i.args[1], lane))
 	case i.op == op.FNeg:
 		negate := func(l known.Lane) (arith.Int, arith.Outcome) { return l.In.Format.Neg(l.Args[0]), arith.Defined }
-		return f.apply(function{eval: negate, in: from.Kind, out: to.Kind, flags: f.floatFlags(i), movesBits: true}, x)
+		return f.apply(&function{eval: negate, in: from.Kind, out: to.Kind, flags: f.floatFlags(i), movesBits: true}, x)
 	case i.op == op.GEP:
 		return f.gep(i, lane)
 	case i.op == op.Select:
+		if x.isPlain() {
+			f.take(i.probe, x.Bits.IsZero(), x.source)
+		}
 		return f.fastMath(i, f.choose(x, f.lane(i.args[1], lane), f.lane(i.args[2], lane)), to)
 	case i.op == op.Freeze && x.Poison:
 		return f.undef(to.Width)
@@ -55,65 +58,118 @@ func (t *thread) fastMath(i *inst, x Scalar, l leaf) Scalar {
 		return x
 	}
 	same := func(l known.Lane) (arith.Int, arith.Outcome) { return l.Args[0], arith.Defined }
-	return t.apply(function{eval: same, in: l.Kind, out: l.Kind, flags: t.floatFlags(i), movesBits: true}, x)
+	return t.apply(&function{eval: same, in: l.Kind, out: l.Kind, flags: t.floatFlags(i), movesBits: true}, x)
 }
 
 func (t *thread) integerBinary(i *inst, x, y Scalar) Scalar {
 	if i.op.IsDivision() && (!y.isPlain() || y.Bits.IsZero() || !x.isPlain() && y.Bits.IsAllOnes() && (i.op == op.SDiv || i.op == op.SRem)) {
+		t.lastCause = y.source
 		t.stop(Undefined, "it divides by zero, undef or poison")
 	}
 	bits, outcome := arith.Binary(i.op, i.flags, x.Bits, y.Bits)
-	result := Scalar{Bits: bits, Poison: x.Poison || y.Poison, Rough: x.Rough || y.Rough}
+	result := Scalar{Bits: bits, Poison: x.Poison || y.Poison, source: t.either(x.source, y.source)}
 	width := bits.Width()
-	switch exact := width <= 64 && i.flags == 0; {
+	if width == 1 && !x.Bits.Eq(y.Bits) && i.op != op.Xor { // one operand decides an and or an or
+		result.source = y.source
+		if bits.Eq(x.Bits) {
+			result.source = x.source
+		}
+	}
+	if x.bound != exact || y.bound != exact {
+		t.carrySlack(i.op, &x, &y, &result)
+	}
+	switch bitwise := width <= 64 && i.flags&^op.Disjoint == 0 && outcome == arith.Defined; {
 	case x.Undef|y.Undef == 0 && outcome == arith.Defined:
-	case exact && i.op == op.And:
+	case bitwise && i.op == op.And:
 		result.Undef = (x.Undef | y.Undef) & (x.Undef | x.Bits.Uint64()) & (y.Undef | y.Bits.Uint64())
-	case exact && i.op == op.Or:
+	case bitwise && i.op == op.Or:
 		result.Undef = (x.Undef | y.Undef) & (x.Undef | ^x.Bits.Uint64()) & (y.Undef | ^y.Bits.Uint64())
-	case exact && i.op == op.Xor:
+	case bitwise && i.op == op.Xor:
 		result.Undef = x.Undef | y.Undef
-	case exact && i.op.IsShift() && y.Undef == 0 && outcome == arith.Defined:
+	case bitwise && i.op.IsShift() && y.Undef == 0:
 		moved, _ := arith.Binary(i.op, 0, arith.Uint(width, x.Undef), y.Bits)
 		result.Undef = moved.Uint64()
 	default:
-		if outcome == arith.Undefined && result.Rough {
-			t.excuse(RoundingMatters)
-		}
 		kind := arith.Kind{Width: width}
-		return t.apply(function{eval: binary(i.op, i.flags), in: kind, out: kind, flags: i.flags, fallible: i.op.IsShift() && y.Undef != 0 || outcome != arith.Defined}, x, y)
+		fallible := i.op.IsShift() && y.Undef != 0 || outcome != arith.Defined
+		return t.apply(&function{eval: binary(i.op, i.flags), in: kind, out: kind, flags: i.flags, fallible: fallible}, x, y)
 	}
 	return result
 }
+
+// carrySlack bounds the result of integer arithmetic on inexact operands. Only
+// the shifts and masks that take floats out of a word or put them in keep a bound.
+func (t *thread) carrySlack(code op.Code, x, y, result *Scalar) {
+	result.bound = x.bound.join(y.bound)
+	a, b := x.Bits.Uint64(), y.Bits.Uint64()
+	loose, alsoLoose := nonzeroBytes(x.slack), nonzeroBytes(y.slack)
+	switch {
+	case code == op.Sub && x.Origin.onStack() && x.Origin == y.Origin:
+		result.bound = exact
+	case code.IsDivision() && y.bound != exact:
+		t.setExcuse(noBound)
+		result.bound = unbounded
+	case result.bound == unbounded:
+	case code == op.Shl && y.bound == exact && b%16 == 0:
+		result.setSlack(x.slack << b)
+	case code == op.LShr && y.bound == exact && b%16 == 0:
+		result.setSlack(x.slack >> b)
+	case code == op.Or && loose&(b|alsoLoose) == 0 && alsoLoose&a == 0:
+		result.setSlack(x.slack | y.slack)
+	case code == op.And && y.bound == exact && nonzeroBytes(b)&loose == b&loose:
+		result.setSlack(x.slack & b)
+	default:
+		result.bound = unbounded
+	}
+}
+
+// nonzeroBytes has all bits set in each byte of x that is not zero.
+func nonzeroBytes(x uint64) uint64 { return ^(zeroBytes(x) * 0xff) }
 
 func (t *thread) floatBinary(i *inst, x, y Scalar) Scalar {
 	kind := i.out.scalar().Kind
-	flags := t.floatFlags(i)
-	if i.op != op.FDiv {
-		flags &^= op.ARcp
-	} else if flags&(op.Reassoc|op.AFn) == 0 {
-		flags &^= op.Contract
+	return t.apply(&function{eval: i.eval, in: kind, out: kind, flags: t.floatFlags(i), code: i.op}, x, y)
+}
+
+func (f *frame) compare(i *inst, x, y Scalar) (result Scalar) {
+	kind := i.args[0].scalar().Kind
+	if i.op == op.ICmp && x.isPlain() && y.isPlain() && i.flags == 0 {
+		result.Bits, _ = arith.Compare(i.pred, 0, x.Bits, y.Bits)
+		if !x.Origin.onStack() || x.Origin != y.Origin {
+			result.dependOn(&x)
+			result.dependOn(&y)
+		}
+	} else {
+		result = f.apply(&function{eval: i.eval, in: kind, out: arith.Kind{Width: 1}, flags: i.flags &^ op.NSZ, code: i.op}, x, y)
 	}
-	fraction, _ := math.Frexp(kind.Format.Value(y.Bits))
-	exactReciprocal := math.Abs(fraction) == 0.5 && isTame(kind.Format, y.Bits) || kind.Format.IsInf(y.Bits)
-	inexact := flags.Has(op.ARcp) && !exactReciprocal
-	result := t.apply(function{eval: binary(i.op, i.flags), in: kind, out: kind, flags: flags &^ op.ARcp}, x, y)
-	result.Rough = result.Rough || inexact
+	if !result.isPlain() {
+		return result
+	}
+	result.source = f.compared(i.pred, kind.Format, &x, &y)
+	f.take(i.probe+ProbeFalse, !result.Bits.IsZero(), result.source)
+	if x.Bits.Eq(y.Bits) {
+		f.coverage.mark(f.base + i.probe + ProbeEqual)
+	} else {
+		f.suggest(i.probe+ProbeEqual, result.source, true)
+	}
 	return result
 }
 
-func (t *thread) compare(i *inst, x, y Scalar) Scalar {
-	if i.op == op.ICmp && x.isPlain() && y.isPlain() && i.flags == 0 {
-		holds, _ := arith.Compare(i.pred, 0, x.Bits, y.Bits)
-		return Scalar{Bits: holds, Rough: x.Rough || y.Rough}
-	}
-	eval := func(l known.Lane) (arith.Int, arith.Outcome) {
-		if i.op == op.FCmp {
-			return l.In.Format.Compare(i.pred, i.flags, l.Args[0], l.Args[1])
+// evaluatorOf returns the arithmetic of a float operation, a compare or a conversion, or else nil.
+func evaluatorOf(code op.Code, pred op.Pred, flags op.Flags) known.Evaluator {
+	switch {
+	case code.IsFloatBinary():
+		return binary(code, flags)
+	case code == op.ICmp:
+		return func(l known.Lane) (arith.Int, arith.Outcome) { return arith.Compare(pred, flags, l.Args[0], l.Args[1]) }
+	case code == op.FCmp:
+		return func(l known.Lane) (arith.Int, arith.Outcome) {
+			return l.In.Format.Compare(pred, flags, l.Args[0], l.Args[1])
 		}
-		return arith.Compare(i.pred, i.flags, l.Args[0], l.Args[1])
+	case code.IsCast():
+		return func(l known.Lane) (arith.Int, arith.Outcome) { return arith.Cast(code, flags, l.Args[0], l.In, l.Out) }
 	}
-	return t.apply(function{eval: eval, in: i.args[0].scalar().Kind, out: arith.Kind{Width: 1}, flags: i.flags &^ op.NSZ}, x, y)
+	return nil
 }
 
 // choose is select.
@@ -129,7 +185,8 @@ func (t *thread) choose(condition, x, y Scalar) Scalar {
 		}
 	}
 	x.Poison = x.Poison || condition.Poison
-	x.Rough = x.Rough || condition.Rough
+	x.dependOn(&condition)
+	x.source = cmp.Or(x.source, condition.source)
 	return x
 }
 
@@ -137,19 +194,21 @@ func (t *thread) convert(i *inst, x Scalar, from, to arith.Kind) Scalar {
 	if !from.IsFloat() && !to.IsFloat() && (x.Undef == 0 || i.flags == 0 && max(from.Width, to.Width) <= 64) {
 		bits, outcome := arith.Cast(i.op, i.flags, x.Bits, from, to)
 		x.Bits, x.Origin = bits, 0
+		x.setSlack(x.slack)
+		if i.op == op.SExt || i.flags != 0 {
+			x.dependOn(&x)
+		}
 		if x.Undef != 0 {
 			mask, _ := arith.Cast(i.op, 0, arith.Uint(from.Width, x.Undef), from, to)
 			x.Undef = mask.Uint64()
 		}
 		if outcome == arith.Poison {
-			return t.spoil(x)
+			return t.poisonOf(x)
 		}
 		return x
 	}
-	eval := func(l known.Lane) (arith.Int, arith.Outcome) {
-		return arith.Cast(i.op, i.flags, l.Args[0], l.In, l.Out)
-	}
-	return t.apply(function{eval: eval, in: from, out: to, flags: t.floatFlags(i), fallible: from.IsFloat() && !to.IsFloat()}, x)
+	fallible := from.IsFloat() && !to.IsFloat()
+	return t.apply(&function{eval: i.eval, in: from, out: to, flags: t.floatFlags(i), fallible: fallible}, x)
 }
 
 // rearrange carries out an instruction that moves lanes or members.
@@ -172,7 +231,7 @@ func (f *frame) rearrange(i *inst) {
 		for n, index := range f.get(i.args[2]) {
 			switch k := int(index.Bits.Uint64()); {
 			case index.Poison:
-				out[n] = f.spoil(f.undef(i.out.scalar().Width))
+				out[n] = f.poisonOf(f.undef(i.out.scalar().Width))
 			case k < len(x):
 				out[n] = x[k]
 			default:
@@ -190,7 +249,7 @@ func (f *frame) selectLane(i *inst, out, x Value) {
 	switch k := int(index.Bits.Uint64()); {
 	case !index.isPlain() || !index.Bits.Below(len(x)):
 		for n := range out {
-			out[n] = f.spoil(f.undef(i.out.scalar().Width))
+			out[n] = f.poisonOf(f.undef(i.out.scalar().Width))
 		}
 	case i.op == op.ExtractElement:
 		out[0] = x[k]
@@ -198,7 +257,7 @@ func (f *frame) selectLane(i *inst, out, x Value) {
 		copy(out, x)
 		out[k] = f.get(i.args[1])[0]
 	}
-	for n := 0; n < len(out) && index.Rough; n++ {
-		out[n].Rough = true
+	for n := range out {
+		out[n].dependOn(&index)
 	}
 }

@@ -16,6 +16,9 @@ func (c *compiler) constant(v constant.Constant, s *shape) operand {
 	if bits, ok := irx.BitsOf(v); ok {
 		return operand{shape: s, literal: Value{number(bits)}}
 	}
+	if !c.spend(len(s.leaves)) {
+		return operand{shape: &shape{typ: s.typ, unsupported: true}}
+	}
 	if irx.IsZero(v) || irx.IsPoison(v) {
 		literal := make(Value, len(s.leaves))
 		for n, l := range s.leaves {
@@ -32,7 +35,6 @@ func (c *compiler) constant(v constant.Constant, s *shape) operand {
 		return c.operand(alias.Aliasee)
 	case irx.GlobalIdent(v) != nil:
 		i = inst{op: opAddress, text: v.Ident()}
-		c.f.Mentions = append(c.f.Mentions, i.text)
 	case isExpr:
 		i = c.expression(expr)
 	case irx.IsAggregate(s.typ) || types.IsVector(s.typ):
@@ -54,7 +56,8 @@ func (c *compiler) constant(v constant.Constant, s *shape) operand {
 }
 
 func (c *compiler) expression(e irx.Expr) inst {
-	i := inst{op: e.Op, pred: e.Pred, flags: e.Flags}
+	i := inst{op: e.Op, pred: e.Pred, flags: e.Flags, eval: evaluatorOf(e.Op, e.Pred, e.Flags)}
+	i.probe = c.newProbes(probesOf(&i))
 	for _, part := range e.Operands {
 		i.args = append(i.args, c.operand(part))
 	}
@@ -89,23 +92,39 @@ func members(t types.Type) int {
 
 // evaluate computes a constant outside any function.
 func (t *thread) evaluate(v constant.Constant) Typed {
+	if bits, ok := irx.BitsOf(v); ok {
+		return Typed{Value{number(bits)}, t.shapes.of(v.Type())}
+	}
 	c := newCompiler(&Func{}, t.target)
-	c.shapes = t.shapes
 	result := c.operand(v)
 	if result.unsupported {
 		t.stop(Unsupported, "the type %s", irx.TypeString(v.Type()))
 	}
-	f := frame{thread: t, fn: c.f, registers: make(Value, c.f.registers)}
+	t.charge(int64(c.f.registers))
+	f := frame{thread: t, fn: c.f, base: t.coverage.base(c.f), registers: make(Value, c.f.registers)}
+	current, inside := t.current, t.inside
 	for n := range c.f.prologue {
 		f.step(&c.f.prologue[n])
 	}
+	t.current, t.inside = current, inside
 	return Typed{f.get(result), result.shape}
+}
+
+// initialPage returns the bytes of an initializer from an offset on.
+func (t *thread) initialPage(v constant.Constant, offset int64) *page {
+	p := new(page)
+	for n := range p {
+		p[n].flags = present
+	}
+	t.initialize(p, v, -offset)
+	t.charge(pageSize / bytesPerStep)
+	return p
 }
 
 // initialize writes the part of a constant that falls on a page, when the constant starts at byte at of the page.
 func (t *thread) initialize(p *page, v constant.Constant, at int64) {
 	size := t.target.AllocSize(v.Type())
-	if at >= pageSize || at+size <= 0 || irx.IsZero(v) {
+	if at >= pageSize || at+size <= 0 || size == 0 || irx.IsZero(v) {
 		return
 	}
 	element := func(n int, offset int64) {
@@ -119,6 +138,7 @@ func (t *thread) initialize(p *page, v constant.Constant, at int64) {
 			element(int(n), n*stride)
 		}
 	case *types.StructType:
+		t.charge(int64(len(typ.Fields) / bytesPerStep))
 		for n := range typ.Fields {
 			element(n, t.target.FieldOffset(typ, n))
 		}

@@ -3,7 +3,9 @@ package interp
 import (
 	"slices"
 
+	"github.com/llopt/llopt/pkg/arith"
 	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/target/known"
 )
 
 // frame is one call of a function.
@@ -11,6 +13,8 @@ type frame struct {
 	*thread
 	fn        *Func
 	registers Value
+	// base is where the probes of fn start in the coverage.
+	base Probe
 }
 
 func (f *frame) get(o operand) Value {
@@ -37,10 +41,13 @@ func (f *frame) typed(operands []operand) []Typed {
 
 // invoke runs a function with a body.
 func (t *thread) invoke(fn *Func, args []Typed, result Value) {
-	const maxDepth = 200
+	const (
+		maxDepth     = 200
+		maxRegisters = 1 << 19
+	)
 	t.depth++
-	if t.depth > maxDepth {
-		t.stop(OutOfSteps, "the limit on recursion")
+	if t.depth > maxDepth || len(t.registers)+fn.registers > maxRegisters {
+		t.stop(OutOfSteps, "the limit on the size of the stack")
 	}
 	used := len(t.registers)
 	live := len(t.live)
@@ -51,7 +58,11 @@ func (t *thread) invoke(fn *Func, args []Typed, result Value) {
 	}
 	t.registers = t.registers[:used+fn.registers]
 	t.lax = fn.lax || t.Relaxed
-	f := frame{t, fn, t.registers[used:]}
+	t.inside = fn
+	oldestWrite := t.oldestWrite
+	firstOwn := firstStackID + ObjectID(len(t.stack))
+	t.oldestWrite = firstOwn
+	f := frame{t, fn, t.registers[used:], t.coverage.base(fn)}
 	for n := range fn.params {
 		f.receive(&fn.params[n], args[n], args)
 	}
@@ -60,12 +71,16 @@ func (t *thread) invoke(fn *Func, args []Typed, result Value) {
 	}
 	copy(result, f.run())
 	t.enforce(&fn.result, result, fn.returns)
+	if t.oldestWrite < firstOwn && !fn.effects.Any(known.Writes) {
+		t.stop(Undefined, "it writes to %s, though its attributes rule out writes", t.object(t.oldestWrite).name)
+	}
+	t.oldestWrite = min(t.oldestWrite, oldestWrite)
 	for _, o := range t.live[live:] {
 		o.dead = true
 		o.cells = nil
 		o.pages = nil
 	}
-	t.depth = t.depth - 1
+	t.depth--
 	t.registers = t.registers[:used]
 	t.live = t.live[:live]
 	t.lax = lax
@@ -81,7 +96,7 @@ func (f *frame) receive(p *param, arg Typed, all []Typed) {
 		space := p.scalar().space
 		cells := f.read(f.reach(v[0], space, p.byVal, 1), nil, nil)
 		private := f.allocate(p.name, p.byVal, p.align, space)
-		f.write(span{private, 0, p.byVal}, cells, nil)
+		f.write(span{private, 0, p.byVal}, cells, nil, 0)
 		v[0] = f.pointer(private.region, space, 0)
 	}
 	f.enforce(&p.promises, v, p.shape)
@@ -93,36 +108,32 @@ func (f *frame) receive(p *param, arg Typed, all []Typed) {
 			}
 		}
 		if sharing > 1 || f.object(v[0].Origin).overlapped {
-			f.excuse("pointers overlap that noalias says do not")
+			f.breakPromise("pointers overlap that noalias says do not")
 		}
 	}
 }
 
 // run executes the blocks, and returns the result.
 func (f *frame) run() Value {
-	reached := f.Reached[f.fn]
-	if reached == nil {
-		reached = make([]bool, len(f.fn.blocks))
-		f.Reached[f.fn] = reached
-	}
 	for previous, current := -1, 0; ; {
 		b := &f.fn.blocks[current]
-		reached[current] = true
-		f.charge(int64(len(b.phis) + len(b.insts)))
+		f.coverage.mark(f.base + b.probe)
+		f.charge(b.cost)
 		f.enter(b, previous)
 		for n := range b.insts[:len(b.insts)-1] {
 			f.step(&b.insts[n])
 		}
 		last := &b.insts[len(b.insts)-1]
-		f.current, f.inside = last, f.fn
+		f.current = last
 		if last.op == op.Ret {
 			if len(last.args) == 0 {
 				return nil
 			}
 			return f.get(last.args[0])
 		}
-		previous = current
-		current = last.targets[f.branch(last)]
+		taken := f.branch(last)
+		f.coverage.mark(f.base + last.probe + Probe(taken))
+		previous, current = current, last.targets[taken]
 	}
 }
 
@@ -141,6 +152,9 @@ func (f *frame) enter(b *block, from int) {
 		for k := 0; k < len(out) && phi.flags != 0; k++ {
 			out[k] = f.fastMath(phi, out[k], phi.out.leaves[k])
 		}
+		if len(out) == 1 && out[0].source == 0 && out[0].Bits.Width() == 1 { // the branch that led here chose it
+			out[0].source = f.lastCause
+		}
 	}
 }
 
@@ -149,12 +163,14 @@ func (f *frame) branch(i *inst) int {
 	switch i.op {
 	case op.Br:
 	case op.CondBr:
-		if f.decide(f.get(i.args[0])[0]).IsZero() {
+		condition := f.get(i.args[0])[0]
+		isFalse := f.decide(condition).IsZero()
+		f.take(i.probe, isFalse, condition.source)
+		if isFalse {
 			return 1
 		}
 	case op.Switch:
-		selector := f.decide(f.get(i.args[0])[0])
-		return 1 + slices.IndexFunc(i.args[1:], func(o operand) bool { return f.get(o)[0].Bits.Eq(selector) })
+		return f.dispatch(i)
 	case op.Unreachable:
 		f.stop(Undefined, "it gets to where it must not")
 	default:
@@ -163,8 +179,26 @@ func (f *frame) branch(i *inst) int {
 	return 0
 }
 
+// dispatch returns the target of a switch.
+func (f *frame) dispatch(i *inst) (taken int) {
+	selector := &f.get(i.args[0])[0]
+	bits := f.decide(*selector)
+	for n := 1; n < len(i.args); n++ {
+		label := &f.get(i.args[n])[0]
+		missed, wantsEqual := i.probe+Probe(n), true
+		if label.Bits.Eq(bits) {
+			taken = n
+			missed, wantsEqual = i.probe, false
+		}
+		if !f.coverage.probes[f.base+missed].isHit() {
+			f.suggest(missed, f.compared(op.EQ, arith.Format{}, selector, label), wantsEqual)
+		}
+	}
+	return taken
+}
+
 func (f *frame) step(i *inst) {
-	f.current, f.inside = i, f.fn
+	f.current = i
 	out := f.get(i.out)
 	switch i.op {
 	case op.Load, op.Store, op.CmpXchg, op.AtomicRMW, op.Fence:
@@ -201,7 +235,7 @@ func (f *frame) alloca(i *inst) *object {
 	if len(i.args) > 0 {
 		n := f.decide(f.get(i.args[0])[0])
 		count = int64(n.Uint64())
-		if !n.Below(maxCount) {
+		if !n.Below(maxCount) || count > 1 && i.access.size > maxCount {
 			f.stop(OutOfSteps, "the limit on the size of an alloca")
 		}
 	}

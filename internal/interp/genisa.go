@@ -95,7 +95,7 @@ func (f *frame) surface(resource operand, offset, size int64) span {
 	p := f.get(resource)[0]
 	f.decide(p)
 	o, start := f.locate(p, resource.scalar().space)
-	if o.size != unbounded {
+	if o.size != unsized {
 		return f.reach(f.pointer(o.region, resource.scalar().space, start+offset), resource.scalar().space, size, 1)
 	}
 	return span{o, start + offset, size}
@@ -108,7 +108,7 @@ func (f *frame) readAt(i *inst, resource operand, offset int64) {
 func (f *frame) writeAt(resource operand, offset int64, v Typed) {
 	cells := make([]cell, v.shape.size)
 	f.encode(cells, v)
-	f.write(f.surface(resource, offset, v.shape.size), cells, nil)
+	f.write(f.surface(resource, offset, v.shape.size), cells, nil, 0)
 }
 
 func isReadOnlyBuffer(space types.AddrSpace) bool { return target.ResourceOf(space).Type.IsReadOnly() }
@@ -160,7 +160,7 @@ func (f *frame) atomicAt(i *inst, offset int64) {
 		return
 	}
 	if !f.Relaxed {
-		f.emit("the call of "+i.call.name, f.typed(i.args), nil, known.Pure)
+		f.emit(i.call.event(), f.typed(i.args), nil, known.Pure)
 	}
 	f.readAt(i, i.args[0], offset)
 	f.writeAt(i.args[0], offset, Typed{f.combine(operation, out, f.get(i.args[len(i.args)-2]), i.out.scalar().Kind), i.out.shape})

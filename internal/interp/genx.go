@@ -13,10 +13,10 @@ import (
 func genXBuiltin(row *known.Func) builtin {
 	switch {
 	case row.IsRegionRead():
-		return func(f *frame, i *inst) { f.readRegion(i, f.region(i.args[0], i.args[1:])) }
+		return func(f *frame, i *inst) { f.readRegion(i, f.window(i.args[0], i.args[1:])) }
 	case row.IsRegionWrite():
 		return func(f *frame, i *inst) {
-			f.writeRegion(i, f.region(i.args[0], i.args[2:]), func(n int) Scalar { return f.lane(i.args[7], n) })
+			f.writeRegion(i, f.window(i.args[0], i.args[2:]), func(n int) Scalar { return f.lane(i.args[7], n) })
 		}
 	case row == known.RdPredRegion:
 		return func(f *frame, i *inst) { f.readRegion(i, f.predicateRegion(i.args[1])) }
@@ -44,8 +44,8 @@ func namesRegisters(address value.Value) bool {
 // window gives the lane of a vector at each position of a region, or a negative number if there is none.
 type window func(position int64) int64
 
-// region reads the vertical stride, width, stride and start of a region of a vector.
-func (f *frame) region(vector operand, args []operand) window {
+// window reads the vertical stride, width, stride and start of a region of a vector.
+func (f *frame) window(vector operand, args []operand) window {
 	return func(n int64) int64 {
 		vstride := f.get(args[0])[0]
 		width := f.get(args[1])[0]

@@ -17,7 +17,7 @@ func outcome(t *testing.T, preamble, lines string) string {
 	t.Helper()
 	program := snapshot(t, "target triple = \"spir64\"\n"+preamble+"\ndefine i32 @f() {\n"+strings.ReplaceAll(lines, "|", "\n")+"\nret i32 %r\n}")
 	f := program.Func("@f")
-	w := NewWorld(program, f, f, Scenario{Inputs: allOnes{}, Fresh: true})
+	w := NewWorld(program, f, f, Scenario{Numbers: allOnes{}, Fresh: true}, NewCoverage())
 	traces := w.Reference(program, f, 10_000, program)
 	trace := traces[len(traces)-1]
 	if trace.End != Returned {

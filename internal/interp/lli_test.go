@@ -118,7 +118,7 @@ func TestArithmeticMatchesLLI(t *testing.T) {
 	module.WriteString("@format = constant [12 x i8] c\"%llx %llx\\0A\\00\\00\"\ndeclare i32 @printf(ptr, ...)\ndefine i32 @main() {\n")
 	for n, call := range calls {
 		f := program.Func(fmt.Sprint("@case", n))
-		trace := NewWorld(program, f, f, Scenario{}).Reference(program, f, 1000, program)[0]
+		trace := NewWorld(program, f, f, Scenario{}, NewCoverage()).Reference(program, f, 1000, program)[0]
 		if trace.End == Unsupported {
 			t.Fatal(trace.Why)
 		}
@@ -146,7 +146,7 @@ next%[1]d:
 		if _, err := fmt.Sscanf(lines[n], "%x %x", &high, &low); err != nil {
 			t.Fatal(err)
 		}
-		if got := arith.Uint(128, high).Shl(64).Or(arith.Uint(128, low)).ZExt(want.Bits.Width()); !want.Allows(number(got)) {
+		if got := arith.Uint(128, high).Shl(64).Or(arith.Uint(128, low)).ZExt(want.Bits.Width()); want.Admits(number(got)) != Allowed {
 			t.Errorf("%s: lli gives %#x, and the interpreter %#x", described[n], got.Unsigned(), want.Bits.Unsigned())
 		}
 	}

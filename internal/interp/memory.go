@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/llir/llvm/ir/types"
@@ -20,39 +21,39 @@ type span struct {
 
 // reach checks an access.
 func (t *thread) reach(p Scalar, space types.AddrSpace, size, align int64) span {
+	decided := t.lastCause
+	t.lastCause = cmp.Or(p.source, decided)
 	if !p.isPlain() {
 		t.stop(Undefined, "it uses an undef or poison address")
 	}
-	if p.Rough {
-		t.excuse(RoundingMatters)
+	if p.bound != exact {
+		t.setExcuse(noBound)
 	}
 	family := t.target.Family
 	if p.Origin == 0 && family.Memory(space) == target.Generic {
-		t.excuse("a generic pointer is based on no object, so its memory is anyone's guess")
+		t.breakPromise("a generic pointer is based on no object, so its memory is anyone's guess")
 	}
 	o, offset := t.locate(p, space)
-	place := func() string { return t.SpellPlace(Place{o.id, offset}) }
+	where := func() string { return t.spellPlace(place{o.id, offset}) }
 	switch {
 	case t.isNull(p, space):
 		t.stop(Undefined, "it goes through a null pointer")
 	case o.dead:
 		t.stop(Undefined, "it touches %s outside its lifetime", o.name)
 	case !reaches(family.Memory(space), o.memory):
-		t.stop(Undefined, "it reaches %s memory, at %s, through a %s pointer", o.memory, place(), family.Memory(space))
-	case size < 0 || o.size != unbounded && (offset < 0 || offset > o.size-size) || offset != offset<<2>>2 || !t.mayExtendTo(o, offset):
+		t.stop(Undefined, "it reaches %s memory, at %s, through a %s pointer", o.memory, where(), family.Memory(space))
+	case size < 0 || o.size != unsized && (offset < 0 || offset > o.size-size),
+		o.size == unsized && (offset != offset<<2>>2 || !t.mayExtendTo(o, offset)):
 		t.stop(Undefined, "it touches %d bytes at offset %d of %s, out of bounds", size, offset, o.name)
 	case !t.isAlignedAt(o, offset, align):
-		t.stop(Undefined, "it claims an alignment of %d at %s, which nothing ensures", align, place())
-	case o.size != unbounded || o.low <= offset && offset+size <= o.high:
+		t.stop(Undefined, "it claims an alignment of %d at %s, which nothing ensures", align, where())
+	case o.size != unsized || o.low <= offset && offset+size <= o.high:
 	case !t.isReference && !t.Relaxed:
-		t.stop(Undefined, "it touches %d bytes at %s, which need not exist", size, place())
-	case o.low == o.high:
-		o.low = offset
-		o.high = offset + size
+		t.stop(Undefined, "it touches %d bytes at %s, which need not exist", size, where())
 	default:
-		o.low = min(o.low, offset)
-		o.high = max(o.high, offset+size)
+		o.extend(offset, size)
 	}
+	t.lastCause = decided
 	t.charge(size / bytesPerStep)
 	return span{o, offset, size}
 }
@@ -74,20 +75,22 @@ func (t *thread) pieces(s span, yield func(at int64, cells []cell)) {
 func (t *thread) page(o *object, number int64) *page {
 	p := o.pages[number]
 	if p == nil {
-		p = new(page)
+		if o.initializer != nil {
+			p = t.initialPage(o.initializer, number*pageSize)
+		} else {
+			p = t.newPage()
+		}
 		if o.pages == nil {
 			o.pages = map[int64]*page{}
 		}
 		o.pages[number] = p
-		if o.initializer != nil {
-			for n := range p {
-				p[n].flags = present
-			}
-			t.initialize(p, o.initializer, -number*pageSize)
-		}
-		t.charge(pageSize / bytesPerStep)
 	}
 	return p
+}
+
+func (t *thread) newPage() *page {
+	t.charge(2 * pageSize / bytesPerStep)
+	return new(page)
 }
 
 // words says how to make up memory that is copied before it is read.
@@ -101,8 +104,9 @@ func (t *thread) read(s span, want *shape, a *access) []cell {
 	t.pieces(s, func(at int64, cells []cell) {
 		for n := range cells {
 			if cells[n].flags&present == 0 {
-				cells[n] = t.absent(s, at+int64(n), want)
+				cells[n] = t.absent(s, at+int64(n), want, a)
 			}
+			t.coverage.mark(cells[n].writer)
 		}
 		t.note(s.object, cells, a, false)
 		copy(buffer[at:], cells)
@@ -112,57 +116,79 @@ func (t *thread) read(s span, want *shape, a *access) []cell {
 }
 
 // absent returns byte n of a span, which this run has not seen yet.
-func (t *thread) absent(s span, n int64, want *shape) cell {
+func (t *thread) absent(s span, n int64, want *shape, a *access) cell {
 	r := s.region
 	epoch := s.epoch
 	offset := s.offset + n
-	if s.id.onStack() {
-		if epoch == 0 {
-			return cellOf(t.undef(8), 0)
-		}
+	switch {
+	case epoch == 0 && r.zeroed:
+		return cell{flags: present}
+	case epoch == 0 && (r.heap || s.id.onStack()):
+		return cellOf(new(t.undef(8)), 0)
+	case s.id.onStack():
 		r = t.region(epoch, "a local variable after a call", target.Private)
 		epoch = 0
 	}
-	initial := func(offset int64) *cell {
-		return &r.initialPage(pageKey{epoch, offset &^ (pageSize - 1) / pageSize})[offset&(pageSize-1)]
+	if c := r.initialCell(epoch, offset); c.flags&present != 0 {
+		return *c
 	}
-	if initial(offset).flags&present == 0 {
-		l := words
-		l.offset = offset &^ 3
-		if want != nil && !want.packed {
-			if k, _ := slices.BinarySearchFunc(want.leaves, n, func(l leaf, n int64) int { return int(l.offset + l.bytes() - 1 - n) }); k < len(want.leaves) && want.leaves[k].offset <= n {
-				l = want.leaves[k]
-				l.offset += s.offset
-			}
-		}
-		value := t.makeUp(l, mix(mix(r.key, epoch), uint64(l.offset)))
-		cells := make([]cell, l.bytes())
-		t.encodeLeaf(cells, value)
-		for k, c := range cells {
-			if slot := initial(l.offset + int64(k)); slot.flags&present == 0 {
-				*slot = c
-			}
-		}
-		if epoch == 0 {
-			r.madeUp = append(r.madeUp, madeUp{l, value})
+	l := words
+	l.offset = offset &^ 3
+	var promised *promises
+	if found, ok := want.leafAt(n); ok {
+		l = found
+		l.offset += s.offset
+		if a != nil {
+			promised = &a.promises
 		}
 	}
-	return *initial(offset)
+	value := t.makeUp(l, mixAll(r.key, epoch, uint64(l.offset)), promised)
+	cells := slices.Grow(t.madeUpCells[:0], int(l.bytes()))[:l.bytes()]
+	t.madeUpCells = cells
+	t.encodeLeaf(cells, &value)
+	for k, c := range cells {
+		if slot := r.initialCell(epoch, l.offset+int64(k)); slot.flags&present == 0 {
+			*slot = c
+		}
+	}
+	if epoch == 0 && len(r.madeUp) <= shownInputs {
+		r.madeUp = append(r.madeUp, madeUp{l, value})
+	}
+	t.charge(2)
+	return *r.initialCell(epoch, offset)
 }
 
-func (t *thread) write(s span, source []cell, a *access) {
+// write hits the probe of a store at once if the outside can see the bytes, and otherwise when they are read.
+func (t *thread) write(s span, source []cell, a *access, writer Probe) {
 	if s.readOnly {
 		t.stop(Undefined, "it writes to the constant %s", s.name)
+	}
+	isShared := !s.id.onStack()
+	if isShared || s.cells == nil {
+		t.coverage.mark(writer)
+		t.charge(s.size / 4)
+	}
+	if !s.heap {
+		t.oldestWrite = min(t.oldestWrite, s.id)
 	}
 	t.pieces(s, func(at int64, cells []cell) {
 		t.note(s.object, cells, a, true)
 		for n := range cells {
 			c := &cells[n]
 			fresh := source[at+int64(n)]
-			if c.flags&journaled == 0 && !s.id.onStack() {
-				s.journal = append(s.journal, Change{Place: Place{s.id, s.offset + at + int64(n)}, was: *c})
+			if isShared {
+				t.escape(fresh.origin)
+				if c.flags&journaled == 0 {
+					s.journal = append(s.journal, change{place: place{s.id, s.offset + at + int64(n)}, was: *c})
+				}
 			}
-			*c = cell{fresh.bits, fresh.undef, fresh.flags&contents | written | journaled, c.tag, fresh.origin}
+			fresh.flags = fresh.flags&contents | written | journaled
+			fresh.tag = 0
+			if a != nil {
+				fresh.tag = c.tag
+			}
+			fresh.writer = writer
+			*c = fresh
 		}
 	})
 }
@@ -173,7 +199,12 @@ func (t *thread) note(o *object, cells []cell, a *access, writes bool) {
 		return
 	}
 	if a.scoped && o.overlapped {
-		t.excuse("pointers overlap that !noalias says do not")
+		t.breakPromise("pointers overlap that !noalias says do not")
+	}
+	// Paths to one type can only disagree where the inputs overlap.
+	tag := a.typeTag
+	if o.overlapped {
+		tag = a.pathTag
 	}
 	for n := range cells {
 		c := &cells[n]
@@ -182,13 +213,13 @@ func (t *thread) note(o *object, cells []cell, a *access, writes bool) {
 		}
 		changes := writes || c.flags&written != 0
 		if changes && c.flags&invariant != 0 {
-			t.excuse("invariant memory changes")
+			t.breakPromise("invariant memory changes")
 		}
-		if a.tag != 0 && c.tag != a.tag {
+		if tag != 0 && c.tag != tag {
 			if changes && c.tag != 0 {
-				t.excuse("memory is used with two !tbaa types")
+				t.breakPromise("memory is used with two !tbaa types")
 			}
-			c.tag = a.tag
+			c.tag = tag
 		}
 	}
 }
@@ -199,24 +230,28 @@ func (t *thread) load(out Value, s *shape, p Scalar, space types.AddrSpace, a *a
 		return
 	}
 	t.decode(out, s, t.read(t.reach(p, space, s.size, a.align), s, a))
+	if len(out) == 1 && out[0].source == 0 && out[0].Origin == 0 { // an entry of a table depends on the index
+		out[0].source = p.source
+	}
 }
 
 // strays reports a private load that misses its object, which -relaxed allows.
 func (t *thread) strays(p Scalar, space types.AddrSpace, size int64) bool {
 	o, offset := t.locate(p, space)
-	return o.memory == target.Private && (p.Origin == 0 || o.size != unbounded && (offset < 0 || offset > o.size-size))
+	return o.memory == target.Private && (p.Origin == 0 || o.size != unsized && (offset < 0 || offset > o.size-size))
 }
 
-func (t *thread) store(v Typed, p Scalar, space types.AddrSpace, a *access) {
+func (t *thread) store(v Typed, p Scalar, space types.AddrSpace, a *access, writer Probe) {
 	s := t.reach(p, space, v.shape.size, a.align)
 	cells := slices.Grow(t.buffer[:0], int(s.size))[:s.size]
 	t.buffer = nil
-	if len(v.Value) > 1 {
+	if len(v.Value) != 1 {
+		padding := cellOf(new(t.undef(8)), 0)
 		for n := range cells {
-			cells[n] = cellOf(t.undef(8), 0) // padding
+			cells[n] = padding
 		}
 	}
 	t.encode(cells, v)
-	t.write(s, cells, a)
+	t.write(s, cells, a, writer)
 	t.buffer = cells
 }

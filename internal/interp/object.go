@@ -7,7 +7,6 @@ import (
 	"github.com/llir/llvm/ir/constant"
 	"github.com/llir/llvm/ir/types"
 
-	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/target"
 )
 
@@ -19,15 +18,16 @@ const firstStackID ObjectID = 1 << 20
 
 func (id ObjectID) onStack() bool { return id >= firstStackID }
 
-const unbounded = -1
+const unsized = -1
 
 // region is what is known of an object apart from its contents.
 type region struct {
-	id     ObjectID
-	key    uint64
-	name   string
-	memory target.Memory
-	// size is unbounded for made-up memory, of which only low to high is known to exist.
+	id ObjectID
+	// handle finds the region in any trial with the same Seed, and key makes up its contents.
+	handle, key uint64
+	name        string
+	memory      target.Memory
+	// size is unsized for made-up memory, of which only low to high is known to exist.
 	size, low, high int64
 	// The object starts at a multiple of align, plus residue. For made-up memory
 	// they grow to what the reference relies on, and no further.
@@ -35,15 +35,39 @@ type region struct {
 	// absolute marks all the memory of a space, which plain numbers point into.
 	absolute                      bool
 	readOnly, noAlias, overlapped bool
+	// named marks a variable or function, and unwritten a variable that keeps its initializer.
+	named, unwritten bool
+	// hidden marks a variable that the versions do not define alike, so that writes to it cannot be compared.
+	hidden bool
+	// heap marks what malloc gave, which starts out undef unless it is zeroed.
+	heap, zeroed bool
 
-	initial map[pageKey]*page
-	madeUp  []madeUp
+	initial     map[pageKey]*page
+	lastKey     pageKey
+	lastInitial *page
+	madeUp      []madeUp
 }
 
 // isPublic reports whether a call can reach the object without being given a pointer to it.
-func (r *region) isPublic() bool { return !r.noAlias && r.memory != target.Private }
+func (r *region) isPublic() bool { return !r.noAlias && !r.heap && r.memory != target.Private }
 
-func (r *region) isMutable() bool { return !r.readOnly && r.memory != target.Constant }
+func (r *region) isMutable() bool {
+	return !r.readOnly && !r.unwritten && !r.hidden && r.memory != target.Constant
+}
+
+// mayOverlap reports whether any made-up pointer into the same memory may lead to r.
+func (r *region) mayOverlap() bool {
+	return r.size == unsized && !r.noAlias && !r.named && !r.absolute && !r.readOnly
+}
+
+// extend notes that some bytes exist.
+func (r *region) extend(offset, size int64) {
+	if r.low == r.high {
+		r.low, r.high = offset, offset
+	}
+	r.low = min(r.low, offset)
+	r.high = max(r.high, offset+size)
+}
 
 type pageKey struct {
 	epoch  uint64
@@ -59,7 +83,10 @@ type madeUp struct {
 func (w *World) region(key uint64, name string, memory target.Memory) *region {
 	r := w.byKey[key]
 	if r == nil {
-		r = &region{id: ObjectID(len(w.regions)), key: mix(key, w.Seed), name: name, memory: memory, size: unbounded, align: 1}
+		r = &region{
+			id: ObjectID(len(w.regions)), handle: key, key: mix(key, w.Seed),
+			name: name, memory: memory, size: unsized, align: 1,
+		}
 		w.regions = append(w.regions, r)
 		w.byKey[key] = r
 	}
@@ -90,25 +117,30 @@ func (w *World) absolute(space types.AddrSpace) *region {
 // immediateBuffer returns an object that holds IGC's immediate constants.
 func (w *World) immediateBuffer(name string) *region {
 	r := w.region(mixText(0, name), name, target.Unknown)
-	if data := w.target.IGC.ICB; r.size == unbounded {
+	if data := w.target.IGC.ICB; r.size == unsized {
 		r.size = int64(len(data))
 		r.align = pageSize
 		r.readOnly = true
 		for n, b := range data {
-			r.initialPage(pageKey{number: int64(n / pageSize)})[n%pageSize] = cell{bits: b, flags: present}
+			*r.initialCell(0, int64(n)) = cell{bits: b, flags: present}
 		}
 	}
 	return r
 }
 
-func (r *region) initialPage(key pageKey) *page {
-	if r.initial == nil {
-		r.initial = map[pageKey]*page{}
+// initialCell returns what a byte holds at the start of an epoch, in both runs.
+func (r *region) initialCell(epoch uint64, offset int64) *cell {
+	key := pageKey{epoch, offset >> pageBits}
+	if r.lastInitial == nil || key != r.lastKey {
+		if r.initial == nil {
+			r.initial = map[pageKey]*page{}
+		}
+		if r.initial[key] == nil {
+			r.initial[key] = new(page)
+		}
+		r.lastKey, r.lastInitial = key, r.initial[key]
 	}
-	if r.initial[key] == nil {
-		r.initial[key] = new(page)
-	}
-	return r.initial[key]
+	return &r.lastInitial[offset&(pageSize-1)]
 }
 
 // object is a region with its contents in one run.
@@ -122,9 +154,11 @@ type object struct {
 	// epoch is nonzero once a call has overwritten the object, and keys what it wrote.
 	epoch uint64
 	// journal lists the bytes written since they were last observed.
-	journal []Change
+	journal []change
 	// marked is set by the first lifetime marker, and dead by one that ends the lifetime.
 	marked, dead bool
+	// escaped says that the outside may know of an allocation, and exposed that a local's address became an integer.
+	escaped, exposed bool
 }
 
 func (t *thread) object(id ObjectID) *object {
@@ -143,33 +177,16 @@ func (t *thread) object(id ObjectID) *object {
 	return t.shared[id]
 }
 
-// symbol returns the object of a variable or function.
-func (t *thread) symbol(name string, space types.AddrSpace) *object {
-	r := t.region(mixText(1, name), name, t.concrete(space))
-	g := t.program.globals[name]
-	if g == nil {
-		return t.object(r.id)
-	}
-	r.readOnly, r.align = g.Immutable, max(r.align, int64(g.Align))
-	o := t.object(r.id)
-	if g.Init != nil && t.target.IsSized(g.ContentType) {
-		r.size, r.align = t.target.AllocSize(g.ContentType), max(r.align, t.target.Align(g.ContentType))
-		if o.epoch == 0 && !g.ExternallyInitialized && (g.Immutable || t.Fresh && !irx.IsUndef(g.Init)) {
-			o.initializer = g.Init
-		}
-	}
-	return o
-}
-
 // allocate puts an object on the stack, until the current call returns.
 func (t *thread) allocate(name string, size, align int64, space types.AddrSpace) *object {
 	const maxCells = 1 << 14
-	o := &object{region: &region{id: firstStackID + ObjectID(len(t.stack)), name: name, memory: t.target.Family.Memory(space), size: size, align: align}}
+	id := firstStackID + ObjectID(len(t.stack))
+	o := &object{region: &region{id: id, name: name, memory: t.target.Family.Memory(space), size: size, align: align}}
 	if o.memory == target.Generic {
 		o.memory = target.Private
 	}
 	if size <= maxCells {
-		t.charge(size / bytesPerStep)
+		t.charge(2 + size/bytesPerStep)
 		o.cells = make([]cell, size)
 	}
 	t.stack = append(t.stack, o)
@@ -189,19 +206,19 @@ func (o *object) forget(epoch uint64) {
 	o.epoch = epoch
 }
 
-// Place is a byte of memory.
-type Place struct {
-	Object ObjectID
-	Offset int64
+// place is a byte of memory.
+type place struct {
+	object ObjectID
+	offset int64
 }
 
-// SpellPlace returns a place as text, such as "%out+4".
-func (w *World) SpellPlace(p Place) string {
+// spellPlace returns a place as text, such as "%out+4".
+func (w *World) spellPlace(p place) string {
 	name := "a local variable"
-	if p.Object < 0 {
-		name = fmt.Sprintf("the object of argument %d", -p.Object)
-	} else if !p.Object.onStack() {
-		name = w.regions[p.Object].name
+	if p.object < 0 {
+		name = fmt.Sprintf("the object of argument %d", -p.object)
+	} else if !p.object.onStack() {
+		name = w.regions[p.object].name
 	}
-	return fmt.Sprintf("%s%+d", name, p.Offset)
+	return fmt.Sprintf("%s%+d", name, p.offset)
 }

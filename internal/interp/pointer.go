@@ -1,6 +1,8 @@
 package interp
 
 import (
+	"cmp"
+
 	"github.com/llir/llvm/ir/types"
 
 	"github.com/llopt/llopt/pkg/arith"
@@ -52,18 +54,19 @@ func (t *thread) locate(p Scalar, space types.AddrSpace) (*object, int64) {
 	return o, p.Bits.Sub(t.base(o.region, space)).Int64()
 }
 
-// originOf returns the object that an address lies in or near, or 0.
+// originOf returns the object that an address lies in or near, or 0. A program cannot guess a local's address.
 func (t *thread) originOf(address arith.Int) ObjectID {
 	if address.Width() >= 64 {
 		id := (address.Uint64() + 1<<(wideOffsetBits-1)) >> wideOffsetBits
-		if id < uint64(len(t.regions)) || id-uint64(firstStackID) < uint64(len(t.stack)) {
+		local := id - uint64(firstStackID)
+		if id < uint64(len(t.regions)) || local < uint64(len(t.stack)) && t.stack[local].exposed {
 			return ObjectID(id)
 		}
 		return 0
 	}
 	slot := (address.Uint64() + 1<<(narrowOffsetBits-1)) >> narrowOffsetBits
 	for _, o := range t.live {
-		if narrowSlot(o.id) == slot {
+		if o.exposed && narrowSlot(o.id) == slot {
 			return o.id
 		}
 	}
@@ -73,23 +76,23 @@ func (t *thread) originOf(address arith.Int) ObjectID {
 	return 0
 }
 
-// SamePlace reports whether scalar n of both values points to one byte, through whatever spaces.
-func (w *World) SamePlace(a, b Typed, n int) bool {
+// samePlace reports whether scalar n of both values points to one byte, through whatever spaces.
+func (w *World) samePlace(a, b Typed, n int) bool {
 	x, isFirst := w.placeOf(a.Value[n], a.shape.leaves[n])
 	y, isSecond := w.placeOf(b.Value[n], b.shape.leaves[n])
 	return isFirst && isSecond && x == y
 }
 
 // placeOf fails unless p is a plain pointer into shared memory.
-func (w *World) placeOf(p Scalar, l leaf) (Place, bool) {
+func (w *World) placeOf(p Scalar, l leaf) (place, bool) {
 	if !l.pointer || !p.isPlain() || p.Origin.onStack() {
-		return Place{}, false
+		return place{}, false
 	}
 	r := w.regions[p.Origin]
 	if r == nil {
 		r = w.absolute(l.space)
 	}
-	return Place{r.id, p.Bits.Sub(w.base(r, l.space)).Int64()}, true
+	return place{r.id, p.Bits.Sub(w.base(r, l.space)).Int64()}, true
 }
 
 func (w *World) spellPointer(p Scalar, space types.AddrSpace) string {
@@ -102,7 +105,7 @@ func (w *World) spellPointer(p Scalar, space types.AddrSpace) string {
 		return "a local variable's address"
 	}
 	r := w.regions[p.Origin]
-	text := "&" + w.SpellPlace(Place{r.id, p.Bits.Sub(w.base(r, space)).Int64()})
+	text := "&" + w.spellPlace(place{r.id, p.Bits.Sub(w.base(r, space)).Int64()})
 	if w.target.Family.Memory(space) == target.Generic {
 		text += " in " + r.memory.String() + " memory"
 	}
@@ -131,7 +134,9 @@ func (t *thread) castSpace(p Scalar, from, to leaf) Scalar {
 		reaches(family.Memory(from.space), o.memory) {
 		o.memory = target.Unknown // the program itself says that the two spaces overlap here
 	}
-	return t.pointer(o.region, to.space, offset)
+	cast := t.pointer(o.region, to.space, offset)
+	cast.source, cast.bound = p.source, p.bound
+	return cast
 }
 
 // reaches reports whether a pointer into one kind of memory can reach an object in another.
@@ -142,7 +147,12 @@ func reaches(pointer, object target.Memory) bool {
 
 // toInteger is ptrtoint. The result keeps its origin for as long as it is only moved about.
 func (t *thread) toInteger(p Scalar, width int) Scalar {
-	p.Bits, p.Undef, p.Rough = p.Bits.ZExt(width), p.Undef&ones(width), p.Rough || p.Origin.onStack()
+	p.Bits = p.Bits.ZExt(width)
+	p.Undef &= ones(width)
+	if p.Origin.onStack() {
+		t.object(p.Origin).exposed = true
+		p.bound = unbounded
+	}
 	return p
 }
 
@@ -151,7 +161,9 @@ func (t *thread) toPointer(x Scalar, width int) Scalar {
 		x.Origin = t.originOf(x.Bits.ZExt(width))
 	}
 	x.Bits, x.Undef = x.Bits.ZExt(width), x.Undef&ones(width)
-	x.Rough = x.Rough && !x.Origin.onStack()
+	if x.Origin.onStack() {
+		x.bound = exact
+	}
 	return x
 }
 
@@ -161,10 +173,13 @@ func (t *thread) isAligned(p Scalar, space types.AddrSpace, align int64) bool {
 }
 
 func (t *thread) isAlignedAt(o *object, offset, align int64) bool {
+	if o.absolute && offset&(align-1) == 0 {
+		return true
+	}
 	if (o.residue+offset)&(min(align, o.align)-1) != 0 {
 		return false
 	}
-	if align > o.align && o.size == unbounded && (t.isReference || t.Relaxed) {
+	if align > o.align && o.size == unsized && (t.isReference || t.Relaxed) {
 		o.align, o.residue = align, -offset&(align-1)
 	}
 	return align <= o.align
@@ -210,7 +225,8 @@ func (f *frame) gep(i *inst, lane int) Scalar {
 	for n, step := range i.steps {
 		index := f.lane(i.args[n+1], lane)
 		p.Poison = p.Poison || index.Poison
-		p.Rough = p.Rough || index.Rough
+		p.dependOn(&index)
+		p.source = cmp.Or(index.source, p.source)
 		open = open || index.Undef != 0
 		offset := arith.Sint(width, step.size)
 		scaled := arith.Defined
@@ -230,7 +246,7 @@ func (f *frame) gep(i *inst, lane int) Scalar {
 	}
 	// A negative offset under nuw wraps from any address that an object can have.
 	if broken || i.flags.Has(op.NUW) && total.IsNegative() || open && wraps != 0 {
-		return f.spoil(p)
+		return f.poisonOf(p)
 	}
 	return p
 }
@@ -259,5 +275,5 @@ func (t *thread) mayExtendTo(o *object, offset int64) bool {
 // staysInside reports whether p and p+offset are within their object, or just past its end.
 func (t *thread) staysInside(p Scalar, space types.AddrSpace, offset int64) bool {
 	o, start := t.locate(p, space)
-	return !t.isNull(p, space) && o.size == unbounded && t.mayExtendTo(o, offset) || 0 <= min(start, start+offset) && max(start, start+offset) <= o.size
+	return !t.isNull(p, space) && o.size == unsized && t.mayExtendTo(o, offset) || 0 <= min(start, start+offset) && max(start, start+offset) <= o.size
 }

@@ -10,26 +10,30 @@ package interp
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/llir/llvm/ir"
-	"github.com/llir/llvm/ir/constant"
 	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/types"
 
 	"github.com/llopt/llopt/internal/parallel"
 	"github.com/llopt/llopt/pkg/arith"
-	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/target"
+	"github.com/llopt/llopt/pkg/target/known"
 )
 
 // Program is a snapshot of a module, which later edits do not affect.
 type Program struct {
 	// Funcs are those with a body, in order.
 	Funcs []*Func
+	// Symbols has the variables, aliases and functions, declarations included.
+	Symbols []*Symbol
 
 	target  *target.Target
 	funcs   map[string]*Func
-	globals map[string]*ir.Global
+	symbols map[string]*Symbol
+	// escaping has the symbols that anything but a load or a direct call uses.
+	escaping func() map[string]bool
 	// crossesLanes says that some call needs a whole subgroup to run.
 	crossesLanes bool
 	// hasInvariants says that some load promises that its memory never changes.
@@ -40,15 +44,13 @@ type Program struct {
 type Func struct {
 	// Name is as the IR spells it, with its sigil.
 	Name string
-	Sig  *types.FuncType
 	// Kernel marks an entry point, and Internal a function that other modules cannot call.
 	Kernel, Internal bool
-	// Callees names the functions that it calls directly, and Mentions the other symbols that it uses.
-	Callees, Mentions []string
+	// Callees names the functions that it calls directly.
+	Callees []string
 	// Literals are the numbers in its instructions.
 	Literals []arith.Int
-	// Prints has a fingerprint of each instruction, by block. It ignores names.
-	Prints [][]uint64
+	Sites    []Site
 
 	raw          *ir.Func
 	params       []param
@@ -58,7 +60,13 @@ type Func struct {
 	blocks       []block
 	registers    int
 	lax          bool // its attributes allow any fast-math rewrite
+	flushes      bool // it may take subnormal numbers for zero
 	subgroupSize int
+	groupSize    [3]uint64
+	probes       Probe
+	convention   enum.CallingConv
+	effects      known.Effects
+	escaping     func() []string
 
 	crossesLanes, hasInvariants bool
 }
@@ -77,10 +85,9 @@ func Snapshot(m *ir.Module, t *target.Target, jobs int) *Program {
 // Update returns a snapshot of m, which differs from p only in the given
 // functions and in those that were added or removed.
 func (p *Program) Update(m *ir.Module, changed []*ir.Func, jobs int) *Program {
-	next := &Program{target: p.target, funcs: map[string]*Func{}, globals: map[string]*ir.Global{}}
-	for _, g := range m.Globals {
-		next.globals[g.Ident()] = g
-	}
+	next := &Program{target: p.target, funcs: map[string]*Func{}, symbols: map[string]*Symbol{}}
+	next.escaping = sync.OnceValue(next.findEscaping)
+	next.snapshotSymbols(m, p)
 	reusable := maps.Clone(p.funcs)
 	for _, raw := range changed {
 		delete(reusable, raw.Ident())
@@ -107,16 +114,33 @@ func (p *Program) Update(m *ir.Module, changed []*ir.Func, jobs int) *Program {
 // Func returns the function with a body that has this name, or nil.
 func (p *Program) Func(name string) *Func { return p.funcs[name] }
 
-// Mentioned reports whether anything but a direct call refers to f.
-func (p *Program) Mentioned(f *Func) bool {
-	for _, g := range p.globals {
-		if g.Init != nil && irx.Contains(g.Init, func(c constant.Constant) bool { return c == f.raw }) {
-			return true
+// Symbol returns the symbol that has this name, or nil.
+func (p *Program) Symbol(name string) *Symbol { return p.symbols[name] }
+
+// AddressTaken reports whether anything but a direct call refers to f.
+func (p *Program) AddressTaken(f *Func) bool { return p.escaping()[f.Name] }
+
+// ReachableSize counts the sites of f and of what it calls, up to some large number.
+func (p *Program) ReachableSize(f *Func) (size int) {
+	const enough = 1 << 13
+	queued := map[*Func]bool{f: true}
+	for work := []*Func{f}; len(work) > 0 && size < enough; work = work[1:] {
+		size += len(work[0].Sites)
+		for _, name := range work[0].Callees {
+			if callee := p.funcs[name]; callee != nil && !queued[callee] {
+				queued[callee] = true
+				work = append(work, callee)
+			}
 		}
 	}
-	return slices.ContainsFunc(p.Funcs, func(user *Func) bool { return slices.Contains(user.Mentions, f.Name) })
+	return size
 }
 
-func isInternal(linkage enum.Linkage) bool {
-	return linkage == enum.LinkageInternal || linkage == enum.LinkagePrivate
+// TakesLike reports whether two functions have the same signature but for the address spaces of its pointers.
+func (f *Func) TakesLike(other *Func) bool {
+	same := func(a, b *shape) bool {
+		return a.layout() == b.layout() || types.IsPointer(a.typ) && types.IsPointer(b.typ)
+	}
+	return same(f.returns, other.returns) &&
+		slices.EqualFunc(f.params, other.params, func(a, b param) bool { return same(a.shape, b.shape) })
 }

@@ -95,6 +95,18 @@ func (p *promises) inRange(x arith.Int) bool {
 	return len(p.ranges) == 0
 }
 
+// nearest returns x if it is in range, and otherwise some number that is.
+func (p *promises) nearest(x arith.Int) arith.Int {
+	if p.inRange(x) || p.ranges[0].Width() != x.Width() {
+		return x
+	}
+	count := p.ranges[1].Sub(p.ranges[0])
+	if count.IsZero() {
+		return x
+	}
+	return p.ranges[0].Add(x.URem(count))
+}
+
 // enforce turns what breaks a promise into poison, or into undefined behaviour.
 func (t *thread) enforce(p *promises, v Value, s *shape) {
 	for n := range v {
@@ -104,10 +116,14 @@ func (t *thread) enforce(p *promises, v Value, s *shape) {
 			broken = p.nonNull && x.Bits.IsZero() || p.align > 1 && !x.Bits.IsZero() && !t.isAligned(*x, l.space, p.align)
 		}
 		if broken {
-			*x = t.spoil(*x)
+			*x = t.poisonOf(*x)
 		}
 		if p.noUndef && (x.Poison || x.Undef != 0 && !l.isSettledFloat(*x)) {
+			t.lastCause = x.source
 			t.stop(Undefined, "a value that must be defined is %s", x.spell(*l))
+		}
+		if p.noUndef && x.bound == unbounded { // another rounding may make it poison
+			t.setExcuse(noBound)
 		}
 		if l.pointer && p.dereferenceable > 0 && t.isReference {
 			t.reach(*x, l.space, p.dereferenceable, 1)

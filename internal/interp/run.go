@@ -30,11 +30,41 @@ type Trace struct {
 	Why string
 	// Events ends with the return, if there was one.
 	Events []Event
-	// Excuse, if not empty, is why a right rewrite might behave differently in this run.
-	Excuse string
 	Steps  int64
-	// Reached tells, by function, which blocks ran.
-	Reached map[*Func][]bool
+	// BrokenPromise, if not empty, is why the inputs are ones that the function rules out.
+	BrokenPromise string
+	// Doubt, if not empty, tells of an effect of the run that cannot be compared.
+	Doubt string
+
+	// excuse, if not empty, is why a right rewrite might behave differently in this run.
+	excuse string
+	opaque []opaqueCall
+	// lastCause is the source of the last decision, or of the value that ended the run.
+	lastCause source
+}
+
+// Obstacle says why the run is no basis for a verdict, or returns "".
+func (t *Trace) Obstacle() string {
+	switch t.End {
+	case Undefined:
+		return "no run was defined: " + t.Why
+	case Unsupported:
+		return "the interpreter does not support " + t.Why
+	case OutOfSteps:
+		return "the runs hit " + t.Why
+	}
+	return ""
+}
+
+// Culprit returns an input that had a part in ending a run early, with the comparison that it took part in.
+func (w *World) Culprit(t *Trace) (Hint, bool) {
+	switch {
+	case t.lastCause == 0:
+		return Hint{}, false
+	case t.lastCause < firstComparison:
+		return Hint{Input: w.inputs[t.lastCause-1]}, true
+	}
+	return w.hint(t.lastCause)
 }
 
 // thread is the state of one lane's run. Each lane has its own copy of memory, so that lanes cannot race.
@@ -57,11 +87,15 @@ type thread struct {
 	choices     uint64
 	current     *inst
 	inside      *Func
+	allocations uint64
+	// oldestWrite is the lowest object that the current call has written to.
+	oldestWrite ObjectID
 
-	buffer []cell
-	lanes  []arith.Int
-	open   []uint64
-	phis   Value
+	buffer, madeUpCells []cell
+	operands            Value
+	lanes               []arith.Int
+	open                []uint64
+	phis                Value
 }
 
 // Reference runs f, which belongs to p, for at most limit steps in each lane. It runs
@@ -76,38 +110,51 @@ func (w *World) Candidate(p *Program, f *Func, limit int64, lanes int) []*Trace 
 }
 
 func (w *World) run(p *Program, f *Func, limit int64, isReference, wholeSubgroup bool) []*Trace {
-	newThread := func(lane int) *thread {
-		return &thread{World: w, Trace: Trace{Reached: map[*Func][]bool{}}, program: p, isReference: isReference, laneNumber: lane, limit: limit}
-	}
 	if !wholeSubgroup {
-		t := newThread(0)
+		t := w.newThread(p, isReference, 0, limit)
 		t.start(f)
 		return []*Trace{&t.Trace}
 	}
 	threads, traces := make([]*thread, w.subgroupSize), make([]*Trace, w.subgroupSize)
 	for lane := range threads {
-		threads[lane] = newThread(lane)
+		threads[lane] = w.newThread(p, isReference, lane, limit)
 		traces[lane] = &threads[lane].Trace
 	}
 	runTogether(threads, f)
 	return traces
 }
 
+func (w *World) newThread(p *Program, isReference bool, lane int, limit int64) *thread {
+	return &thread{World: w, program: p, isReference: isReference, laneNumber: lane, limit: limit, inside: w.entry}
+}
+
 // halt unwinds a run that has ended early.
 type halt struct{}
 
-func (t *thread) start(f *Func) {
+// guard calls work, which may stop the thread.
+func (t *thread) guard(work func()) {
 	defer func() {
 		if cause := recover(); cause != nil && cause != (halt{}) {
 			panic(cause)
 		}
 	}()
-	if f.returns.unsupported || slices.ContainsFunc(f.params, func(p param) bool { return p.unsupported }) {
-		t.stop(Unsupported, "the type of %s", f.Name)
-	}
-	result := Typed{make(Value, len(f.returns.leaves)), f.returns}
-	t.invoke(f, t.arguments(f, t.laneNumber), result.Value)
-	t.Events = append(t.Events, Event{Name: "the return", Args: []Typed{result}, Changes: t.observe(t.shared)})
+	work()
+}
+
+func (t *thread) start(f *Func) {
+	t.guard(func() {
+		if f.returns.unsupported || slices.ContainsFunc(f.params, func(p param) bool { return p.unsupported }) {
+			t.stop(Unsupported, "the type of %s", f.Name)
+		}
+		result := Typed{make(Value, len(f.returns.leaves)), f.returns}
+		t.invoke(f, t.arguments(f, t.laneNumber), result.Value)
+		end := Event{Name: "the return", Args: []Typed{result}}
+		t.escapeAll(end.Args)
+		for _, o := range t.shared {
+			t.observe(&end, o)
+		}
+		t.Events = append(t.Events, end)
+	})
 }
 
 func (t *thread) stop(end End, format string, args ...any) {
@@ -118,10 +165,12 @@ func (t *thread) stop(end End, format string, args ...any) {
 	panic(halt{})
 }
 
-func (t *thread) excuse(why string) { t.Excuse = cmp.Or(t.Excuse, why) }
+func (t *thread) setExcuse(why string) { t.excuse = cmp.Or(t.excuse, why) }
+
+func (t *thread) breakPromise(why string) { t.BrokenPromise = cmp.Or(t.BrokenPromise, why) }
 
 func (t *thread) charge(steps int64) {
-	t.Steps += steps
+	t.Steps += min(steps, t.limit+1)
 	if t.Steps > t.limit {
 		t.stop(OutOfSteps, "the step limit")
 	}

@@ -1,7 +1,6 @@
 package interp
 
 import (
-	"math"
 	"math/bits"
 	"slices"
 
@@ -19,6 +18,14 @@ type function struct {
 	fallible bool
 	// movesBits marks a function on floats that keeps the payload of a NaN.
 	movesBits bool
+	// code, if not op.Invalid, is the opcode whose rules for rounding apply. A fused multiply-add has op.FMul.
+	code op.Code
+	// approximate marks a function whose last bits are up to a library, and isRoot the square root.
+	approximate, isRoot bool
+}
+
+func (fn *function) evaluate(args []arith.Int) (arith.Int, arith.Outcome) {
+	return fn.eval(known.Lane{Args: args, In: fn.in, Out: fn.out})
 }
 
 func binary(code op.Code, flags op.Flags) known.Evaluator {
@@ -45,16 +52,19 @@ func (t *thread) fillUndef(out Value, s *shape) {
 	}
 }
 
-// spoil makes poison of s. Under -relaxed a candidate may ignore poison, and keeps the bits.
-func (t *thread) spoil(s Scalar) Scalar {
+// poisonOf returns s made poison. Under -relaxed a candidate may ignore poison, and keeps the bits.
+func (t *thread) poisonOf(s Scalar) Scalar {
 	s.Poison = s.Poison || t.isReference || !t.Relaxed
 	return s
 }
 
 // decide returns the bits of a value that control flow depends on.
 func (t *thread) decide(s Scalar) arith.Int {
-	if s.Rough {
-		t.excuse(RoundingMatters)
+	if s.source != 0 {
+		t.lastCause = s.source
+	}
+	if s.bound != exact {
+		t.setExcuse(noBound)
 	}
 	if !s.isPlain() {
 		t.stop(Undefined, "its course depends on undef or poison")
@@ -64,21 +74,23 @@ func (t *thread) decide(s Scalar) arith.Int {
 
 // apply computes fn on every choice of the open bits of its operands if there
 // are few, and otherwise leaves the whole result open.
-func (t *thread) apply(fn function, operands ...Scalar) Scalar {
+func (t *thread) apply(fn *function, operands ...Scalar) Scalar {
 	const maxOpenBits = 4
 	var result Scalar
 	args := t.lanes[:0]
 	open := t.open[:0]
 	count := 0
-	for _, x := range operands {
+	for n := range operands {
+		x := &operands[n]
+		undef := x.Undef
 		if fn.in.IsFloat() && x.Bits.Width() == fn.in.Width {
-			x.Undef = t.openFloatBits(fn, x)
+			undef = t.openFloatBits(fn, x)
 		}
 		args = append(args, x.Bits)
-		open = append(open, x.Undef)
-		count = count + bits.OnesCount64(x.Undef)
+		open = append(open, undef)
+		count += bits.OnesCount64(undef)
 		result.Poison = result.Poison || x.Poison
-		result.Rough = result.Rough || x.Rough
+		result.source = t.either(result.source, x.source)
 	}
 	t.lanes, t.open = args, open
 	if result.Poison || count > maxOpenBits {
@@ -90,7 +102,7 @@ func (t *thread) apply(fn function, operands ...Scalar) Scalar {
 		for n, rest := 0, choice; n < len(args) && count > 0; n++ {
 			args[n], rest = deposit(args[n], open[n], rest)
 		}
-		value, outcome := fn.eval(known.Lane{Args: args, In: fn.in, Out: fn.out})
+		value, outcome := fn.evaluate(args)
 		if outcome == arith.Undefined {
 			t.stop(Undefined, "it divides the lowest integer by -1")
 		}
@@ -99,11 +111,16 @@ func (t *thread) apply(fn function, operands ...Scalar) Scalar {
 		}
 		result.Undef |= result.Bits.Xor(value).Uint64()
 		if outcome == arith.Poison {
-			result = t.spoil(result)
+			result = t.poisonOf(result)
 		}
 	}
 	if fn.in.IsFloat() || fn.out.IsFloat() {
 		t.settleFloat(fn, args, &result)
+	}
+	if t.isReference {
+		t.boundRounding(fn, operands, &result)
+	} else if slices.ContainsFunc(operands, func(x Scalar) bool { return x.bound != exact }) {
+		result.bound = unbounded
 	}
 	return result
 }
@@ -129,7 +146,7 @@ func (l leaf) isSettledFloat(s Scalar) bool {
 }
 
 // openFloatBits returns the open bits of a float operand that can affect the result.
-func (t *thread) openFloatBits(fn function, x Scalar) uint64 {
+func (t *thread) openFloatBits(fn *function, x *Scalar) uint64 {
 	format := fn.in.Format
 	switch {
 	case t.isReference && fn.flags.Has(op.NSZ) && format.IsZero(x.Bits):
@@ -140,46 +157,41 @@ func (t *thread) openFloatBits(fn function, x Scalar) uint64 {
 	return x.Undef
 }
 
-// RoundingMatters is the excuse for a difference in a value that is Rough.
-const RoundingMatters = "the outcome depends on rounding that fast-math flags leave open"
-
-// loosely marks the flags that let a compiler round differently.
-const loosely = op.Reassoc | op.Contract | op.AFn | op.ARcp
-
-// settleFloat marks what the Language Reference leaves open in the result of arithmetic on floats.
-func (t *thread) settleFloat(fn function, args []arith.Int, result *Scalar) {
+// settleFloat marks what the Language Reference leaves open in the result of arithmetic on floats, rounding aside.
+func (t *thread) settleFloat(fn *function, args []arith.Int, result *Scalar) {
 	in, out := fn.in.Format, fn.out.Format
-	anyOperand := func(is func(arith.Int) bool) bool {
-		return fn.in.IsFloat() && slices.ContainsFunc(args, func(x arith.Int) bool { return x.Width() == fn.in.Width && is(x) })
-	}
-	if anyOperand(func(x arith.Int) bool { return in.Breaks(fn.flags, x) }) || fn.out.IsFloat() && out.Breaks(fn.flags, result.Bits) {
-		*result = t.spoil(*result)
-	}
-	if t.lax && (anyOperand(func(x arith.Int) bool { return !in.IsFinite(x) }) || fn.out.IsFloat() && !out.IsFinite(result.Bits)) {
-		result.Rough = true
+	signals := false
+	for _, x := range args {
+		if fn.in.IsFloat() && x.Width() == fn.in.Width {
+			t.screenFloat(fn, in, x, result)
+			signals = signals || in.IsSignaling(x)
+		}
 	}
 	if !fn.out.IsFloat() {
 		return
 	}
-	if fn.flags&loosely != 0 && !fn.movesBits {
-		inexact := anyOperand(func(x arith.Int) bool { return !isTame(in, x) }) || !isTame(out, result.Bits)
-		result.Rough = result.Rough || inexact
-	}
+	t.screenFloat(fn, out, result.Bits, result)
 	switch {
 	case !t.isReference:
-	case !fn.movesBits && anyOperand(in.IsSignaling): // it may be treated as quiet, or not
+	case !fn.movesBits && signals: // it may be treated as quiet, or not
 		result.Undef = ones(fn.out.Width)
-	case out.IsNaN(result.Bits) && (!fn.movesBits || slices.ContainsFunc(t.open, func(mask uint64) bool { return mask != 0 })):
+	case out.IsNaN(result.Bits) && (!fn.movesBits || slices.Max(t.open) != 0):
 		result.Undef |= payload(out)
 	case fn.flags.Has(op.NSZ) && out.IsZero(result.Bits):
 		result.Undef |= arith.MinSigned(fn.out.Width).Uint64()
 	}
 }
 
-// isTame reports whether x has so few bits that sums and products of its like
-// are exact, and so the same in whatever order they are computed.
-func isTame(f arith.Format, x arith.Int) bool {
-	digits := f.Precision() / 2
-	scaled := math.Ldexp(f.Value(x), digits/3)
-	return scaled == math.Trunc(scaled) && math.Abs(scaled) < float64(uint64(1)<<digits)
+// screenFloat handles an operand or result that the flags or the function's attributes rule out.
+func (t *thread) screenFloat(fn *function, format arith.Format, x arith.Int, result *Scalar) {
+	switch {
+	case format.IsFinite(x):
+		if t.inside.flushes && t.isReference && format.IsSubnormal(x) {
+			result.bound = unbounded
+		}
+	case format.Breaks(fn.flags, x):
+		*result = t.poisonOf(*result)
+	case t.lax && t.isReference:
+		result.bound = unbounded
+	}
 }

@@ -43,7 +43,7 @@ func runTogether(threads []*thread, f *Func) {
 					m.values = append(m.values, other.value)
 				default:
 					m.values = append(m.values, nil)
-					threads[lane].excuse("the lanes of the subgroup diverge")
+					threads[lane].setExcuse("the lanes of the subgroup diverge")
 				}
 			}
 		}
@@ -97,7 +97,7 @@ func (f *frame) shuffle(i *inst) {
 	source := laneSources[row](uint64(f.laneID()), args)
 	if !settled || source >= uint64(len(values)) || values[source] == nil {
 		for n, l := range i.out.leaves {
-			out[n] = f.spoil(f.undef(l.Width))
+			out[n] = f.poisonOf(f.undef(l.Width))
 		}
 		return
 	}
@@ -112,7 +112,7 @@ func (f *frame) shuffle(i *inst) {
 	}
 	kind := i.out.scalar().Kind
 	for n := range values[near] {
-		out[n] = f.apply(function{eval: binary(op.FSub, 0), in: kind, out: kind}, out[n], values[near][n])
+		out[n] = f.apply(&function{eval: binary(op.FSub, 0), in: kind, out: kind}, out[n], values[near][n])
 	}
 }
 

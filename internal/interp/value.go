@@ -13,11 +13,13 @@ type Scalar struct {
 	// Undef marks the bits that the Language Reference leaves open. Above 64
 	// bits of width, any mark stands for the whole value.
 	Undef uint64
+	// slack says how far the value may be from Bits, in the way that bound gives.
+	slack uint64
 	// Origin is the object that a pointer is based on.
 	Origin ObjectID
+	source source
+	bound  bound
 	Poison bool
-	// Rough marks a value that depends on a rounding that a compiler may change.
-	Rough bool
 }
 
 // Value holds the scalars of a vector or aggregate, flattened.
@@ -31,21 +33,6 @@ func ones(width int) uint64 { return 1<<uint(min(width, 64)) - 1 }
 
 // isPlain reports whether s is one definite pattern of bits.
 func (s *Scalar) isPlain() bool { return s.Undef == 0 && !s.Poison }
-
-// Allows reports whether a program that gave s may give t instead.
-func (s Scalar) Allows(t Scalar) bool {
-	switch {
-	case s.Poison || t.Poison:
-		return s.Poison
-	case s.Origin.onStack() && t.Origin.onStack():
-		return true // where an alloca lies is up to the compiler
-	case s.Bits.Width() != t.Bits.Width():
-		return false
-	case s.Bits.Width() > 64:
-		return s.Undef != 0 || s.Bits.Eq(t.Bits)
-	}
-	return (s.Bits.Uint64()^t.Bits.Uint64())&^s.Undef == 0
-}
 
 func (s Scalar) spell(l leaf) string {
 	switch {
@@ -99,6 +86,7 @@ func (s Scalar) field(low, width, at, total int) Scalar {
 	} else {
 		s.Undef = s.Undef >> uint(low) & ones(width) << uint(at)
 	}
+	s.setSlack(s.slack >> uint(low) & ones(width) << uint(at))
 	return s
 }
 
@@ -118,13 +106,23 @@ func repack(out, in Value, width int, bigEndian bool) {
 			length := min(from-bit%from, (n+1)*width-bit)
 			part := lane(in, bit/from).field(bit%from, length, bit%width, width)
 			if bit == n*width {
-				sum.Origin = part.Origin
+				sum.Origin, sum.source = part.Origin, part.source
 			}
-			sum = Scalar{sum.Bits.Or(part.Bits), sum.Undef | part.Undef, common(sum.Origin, part.Origin), sum.Poison || part.Poison, sum.Rough || part.Rough}
+			sum.merge(&part)
 			bit += length
 		}
 		*lane(out, n) = sum
 	}
+}
+
+// merge adds to s the bits of a part that it lacks so far.
+func (s *Scalar) merge(part *Scalar) {
+	s.Bits = s.Bits.Or(part.Bits)
+	s.Undef |= part.Undef
+	s.slack |= part.slack
+	s.Origin = common(s.Origin, part.Origin)
+	s.bound = s.bound.join(part.bound)
+	s.Poison = s.Poison || part.Poison
 }
 
 // common returns the origin of a value that is put together from two parts.
@@ -141,6 +139,13 @@ func mix(a, b uint64) uint64 {
 	x = (x ^ x>>30) * 0xBF58476D1CE4E5B9
 	x = (x ^ x>>27) * 0x94D049BB133111EB
 	return x ^ x>>31
+}
+
+func mixAll(key uint64, words ...uint64) uint64 {
+	for _, word := range words {
+		key = mix(key, word)
+	}
+	return key
 }
 
 func mixText(key uint64, text string) uint64 {

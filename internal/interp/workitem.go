@@ -5,20 +5,66 @@ import (
 	"github.com/llopt/llopt/pkg/target/known"
 )
 
+// quantity is a number of a launch, and the input that it comes from.
+type quantity struct {
+	value  uint64
+	source source
+}
+
 // geometry places a work-item in one dimension of a launch.
-type geometry struct{ localID, localSize, groupID, groups uint64 }
+type geometry struct{ localID, localSize, groupID, groups quantity }
 
 func (t *thread) geometry(dimension uint64) geometry {
-	if dimension > 2 {
-		return geometry{localSize: 1, groups: 1}
+	if dimension >= uint64(len(t.launch)) {
+		return geometry{localSize: quantity{value: 1}, groups: quantity{value: 1}}
 	}
-	draw := func(what uint64) uint64 { return t.Inputs.WorkItem(mix(mix(t.Seed, what), dimension)) }
-	g := geometry{localID: draw(0), groupID: draw(1)}
-	g.localSize, g.groups = g.localID+1+draw(2), g.groupID+1+draw(3)
-	if dimension == 0 && t.meet != nil {
-		g.localID, g.localSize = g.localID+uint64(t.laneNumber), g.localSize+uint64(t.subgroupSize)
+	g := &t.launch[dimension]
+	if g.groups.value == 0 {
+		*g = t.makeUpGeometry(dimension)
 	}
+	if dimension > 0 || t.meet == nil {
+		return *g
+	}
+	inLane := *g
+	inLane.localID.value += uint64(t.laneNumber)
+	inLane.localSize.value += uint64(t.subgroupSize)
+	return inLane
+}
+
+// makeUpGeometry keeps to CUDA's limits, which LLVM relies on and which suit the other targets too.
+func (w *World) makeUpGeometry(dimension uint64) geometry {
+	draw := func(what, limit uint64) quantity {
+		key := mixAll(w.Seed, what, dimension)
+		kind := arith.Kind{Width: 32}
+		value := w.Numbers.WorkItem(key)
+		if input, ok := w.Pinned[key]; ok {
+			value = input.Bits.Uint64()
+		}
+		value %= limit
+		return quantity{value, w.record(Input{Key: key, Kind: kind, Bits: arith.Uint(kind.Width, value)})}
+	}
+	above := func(id quantity, what, limit uint64) quantity {
+		count := draw(what, limit-id.value)
+		count.value += id.value + 1
+		return count
+	}
+	const maxGroups = 65535
+	maxSize := [...]uint64{1024, 1024, 64}[dimension]
+	required := w.entry.groupSize[dimension]
+	if required != 0 {
+		maxSize = required
+	}
+	g := geometry{localID: draw(0, maxSize), groupID: draw(1, maxGroups)}
+	g.localSize = quantity{value: required}
+	if required == 0 {
+		g.localSize = above(g.localID, 2, maxSize)
+	}
+	g.groups = above(g.groupID, 3, maxGroups)
 	return g
+}
+
+func (w *World) globalSize(g geometry) quantity {
+	return quantity{g.groups.value * g.localSize.value, w.either(g.groups.source, g.localSize.source)}
 }
 
 // laneID is the lane's own number in a subgroup that runs, and otherwise any.
@@ -26,35 +72,61 @@ func (t *thread) laneID() int {
 	if t.meet != nil {
 		return t.laneNumber
 	}
-	return int(t.Inputs.WorkItem(t.Seed)) % t.subgroupSize
+	return int(t.Numbers.WorkItem(t.Seed)) % t.subgroupSize
 }
 
-var workItemFunctions = map[*known.Func]func(t *thread, g geometry) uint64{
-	known.GlobalID:          func(_ *thread, g geometry) uint64 { return g.groupID*g.localSize + g.localID },
-	known.LocalID:           func(_ *thread, g geometry) uint64 { return g.localID },
-	known.GroupID:           func(_ *thread, g geometry) uint64 { return g.groupID },
-	known.GlobalSize:        func(_ *thread, g geometry) uint64 { return g.groups * g.localSize },
-	known.LocalSize:         func(_ *thread, g geometry) uint64 { return g.localSize },
-	known.EnqueuedLocalSize: func(_ *thread, g geometry) uint64 { return g.localSize },
-	known.NumGroups:         func(_ *thread, g geometry) uint64 { return g.groups },
-	known.GlobalOffset:      func(*thread, geometry) uint64 { return 0 },
-	known.WorkDim:           func(*thread, geometry) uint64 { return 3 },
-	known.SubGroupLocalID:   func(t *thread, _ geometry) uint64 { return uint64(t.laneID()) },
-	known.SIMDLaneID:        func(t *thread, _ geometry) uint64 { return uint64(t.laneID()) },
-	known.SubGroupSize:      func(t *thread, _ geometry) uint64 { return uint64(t.subgroupSize) },
-	known.SIMDSize:          func(t *thread, _ geometry) uint64 { return uint64(t.subgroupSize) },
+// answer returns what a work-item function gives.
+func (t *thread) answer(row *known.Func, dimension uint64) quantity {
+	const warpSize = 32
+	switch row {
+	case known.GlobalOffset:
+		return quantity{}
+	case known.WorkDim:
+		return quantity{value: 3}
+	case known.SubGroupLocalID, known.SIMDLaneID:
+		return quantity{value: uint64(t.laneID())}
+	case known.SubGroupSize, known.SIMDSize:
+		return quantity{value: uint64(t.subgroupSize)}
+	case known.NVWarpSize:
+		return quantity{value: warpSize}
+	}
+	g := t.geometry(dimension)
+	switch row {
+	case known.NVLaneID:
+		return quantity{g.localID.value % warpSize, g.localID.source}
+	case known.GlobalID:
+		return quantity{g.groupID.value*g.localSize.value + g.localID.value, t.either(g.localID.source, g.groupID.source)}
+	case known.LocalID:
+		return g.localID
+	case known.GroupID:
+		return g.groupID
+	case known.GlobalSize:
+		return t.globalSize(g)
+	case known.NumGroups:
+		return g.groups
+	}
+	return g.localSize
 }
 
 func workItemBuiltin(row *known.Func) builtin {
-	answer := workItemFunctions[row]
-	if answer == nil {
+	query, axis := row.Axis()
+	switch row {
+	case known.AMDDispatchPtr, known.AMDImplicitArgPtr:
+		return (*frame).launchRecord
+	case known.GlobalID, known.LocalID, known.GroupID, known.GlobalSize, known.LocalSize, known.EnqueuedLocalSize,
+		known.NumGroups, known.GlobalOffset, known.WorkDim, known.SubGroupLocalID, known.SIMDLaneID,
+		known.SubGroupSize, known.SIMDSize, known.NVWarpSize, known.NVLaneID:
+		query = row
+	}
+	if query == nil {
 		return nil
 	}
 	return func(f *frame, i *inst) {
-		var dimension uint64
+		dimension := uint64(axis)
 		if len(i.args) > 0 {
 			dimension = f.decide(f.get(i.args[0])[0]).Uint64()
 		}
-		f.get(i.out)[0] = number(arith.Uint(i.out.scalar().Width, answer(f.thread, f.geometry(dimension))))
+		q := f.answer(query, dimension)
+		f.get(i.out)[0] = Scalar{Bits: arith.Uint(i.out.scalar().Width, q.value), source: q.source}
 	}
 }

@@ -2,6 +2,7 @@ package interp
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/llir/llvm/ir/types"
@@ -10,8 +11,8 @@ import (
 	"github.com/llopt/llopt/pkg/target"
 )
 
-// Inputs makes up numbers. The same key gives the same answer.
-type Inputs interface {
+// Numbers makes up numbers. The same key gives the same answer.
+type Numbers interface {
 	Number(kind arith.Kind, key uint64) arith.Int
 	// WorkItem gives a work-item's or a lane's number.
 	WorkItem(key uint64) uint64
@@ -19,16 +20,21 @@ type Inputs interface {
 
 // Scenario says what kind of world to make up.
 type Scenario struct {
-	Inputs Inputs
-	Seed   uint64
+	Numbers Numbers
+	// Pinned has inputs, by key, that take the place of made-up ones.
+	Pinned map[uint64]Input
+	// Seed decides the keys of inputs. Salt varies what does not bear on them.
+	Seed, Salt uint64
+	// Hidden names the internal variables that the two versions do not define alike.
+	Hidden map[string]bool
 	// Overlap has the pointer arguments that are not noalias share memory.
 	Overlap bool
-	// Unsettled has some arguments be undef or poison, where that is allowed.
-	Unsettled bool
+	// Poison has some arguments be poison or null, where that is allowed.
+	Poison bool
 	// Fresh has variables hold their initializers, as at the start of a program.
 	Fresh bool
-	// Meddlesome has unknown calls and barriers overwrite the memory that they may.
-	Meddlesome bool
+	// Clobber has unknown calls and barriers overwrite the memory that they may.
+	Clobber bool
 	// Stall is the number of the event, from 1, that never returns if it may not.
 	Stall int
 	// Relaxed allows the liberties of the flag -relaxed.
@@ -38,28 +44,38 @@ type Scenario struct {
 // World is the inputs and the memory that the two runs of one trial start from.
 type World struct {
 	Scenario
-	target  *target.Target
-	shapes  shapes
-	regions []*region // by ObjectID
-	byKey   map[uint64]*region
-	args    [][]Typed // by lane
-	// params are the reference's, and narrowed the candidate's.
-	params, narrowed []param
+	target    *target.Target
+	reference *Program
+	coverage  *Coverage
+	shapes    *shapes
+	regions   []*region // by ObjectID
+	byKey     map[uint64]*region
+	args      [][]Typed // by lane
+	entry     *Func
+	// narrowed are the parameters of the candidate.
+	narrowed []param
+	launch   [3]geometry
+
+	inputs       []Input
+	comparisons  []comparison
+	compareCount int
 	// subgroupSize is as the work-item functions report it, however many lanes run.
 	subgroupSize int
 }
 
 // NewWorld returns a world for the parameters of f, which belongs to p. Where
 // the candidate takes a pointer into one space, the argument points there.
-func NewWorld(p *Program, f, candidate *Func, s Scenario) *World {
+func NewWorld(p *Program, f, candidate *Func, s Scenario, c *Coverage) *World {
+	c.begin()
 	w := &World{
-		Scenario: s, target: p.target, shapes: newShapes(p.target.Layout), params: f.params, narrowed: candidate.params,
+		Scenario: s, target: p.target, reference: p, coverage: c, shapes: newShapes(p.target.Layout),
+		entry: f, narrowed: candidate.params,
 		regions: []*region{nil}, byKey: map[uint64]*region{}, subgroupSize: f.subgroupSize,
 	}
 	if w.subgroupSize == 0 {
 		w.subgroupSize = []int{8, 8, 16, 32}[s.Seed%4]
 	}
-	w.Meddlesome = s.Meddlesome && !p.hasInvariants
+	w.Clobber = s.Clobber && !p.hasInvariants
 	w.args = make([][]Typed, w.subgroupSize)
 	return w
 }
@@ -79,11 +95,8 @@ func (w *World) arguments(f *Func, lane int) []Typed {
 				continue
 			}
 			key = mix(key, uint64(lane))
-			v[k] = number(w.Inputs.Number(l.Kind, key))
-			if !p.inRange(v[k].Bits) {
-				v[k].Bits = p.ranges[0]
-			}
-			if w.Unsettled && !w.Relaxed && !p.noUndef && !f.Kernel {
+			v[k] = w.draw(l.Kind, key, &p.promises)
+			if w.Poison && !w.Relaxed && !p.noUndef && !f.Kernel {
 				v[k].Poison = key%4 == 0
 			}
 		}
@@ -97,18 +110,18 @@ func (w *World) pointerArgument(f *Func, p *param, l leaf, space types.AddrSpace
 	if w.target.Family.Memory(space) == target.Generic && !f.Kernel {
 		memory = []target.Memory{target.Global, target.Local, target.Private}[key%3]
 	}
-	if w.Unsettled && key%8 == 0 && !p.nonNull && p.dereferenceable == 0 {
+	if w.Poison && key%8 == 0 && !p.nonNull && p.dereferenceable == 0 {
 		return number(arith.Uint(l.Width, 0))
 	}
 	if !w.Overlap || p.noAlias || p.byVal > 0 || isReadOnlyBuffer(space) {
 		r := w.region(key, p.name, memory)
 		r.readOnly = r.readOnly || isReadOnlyBuffer(space)
 		r.noAlias = p.noAlias
-		return w.pointer(r, l.space, 0)
+		return w.drawPointer(l, key, r, 0)
 	}
-	r := w.region(uint64(memory), "overlapping "+memory.String()+" memory", memory)
+	r := w.region(mix(0, uint64(memory)), "overlapping "+memory.String()+" memory", memory)
 	r.overlapped = true
-	return w.pointer(r, l.space, int64(key>>8%4)*max(p.align, 4<<(w.Seed>>8%3)))
+	return w.drawPointer(l, key, r, int64(key>>8%4)*max(p.align, 4<<(w.Seed>>8%3)))
 }
 
 // concrete returns the memory that a made-up pointer leads to.
@@ -119,13 +132,17 @@ func (w *World) concrete(space types.AddrSpace) target.Memory {
 	return target.Global
 }
 
-// makeUp returns the scalar for a key, which for a pointer is the start of a new object.
-func (w *World) makeUp(l leaf, key uint64) Scalar {
-	if l.pointer {
-		return w.pointer(w.region(key, fmt.Sprintf("object%d", len(w.regions)), w.concrete(l.space)), l.space, 0)
+// makeUp returns the scalar for a key, which for a pointer is the start of a new object. promised may be nil.
+func (w *World) makeUp(l leaf, key uint64, promised *promises) Scalar {
+	if !l.pointer {
+		return w.draw(l.Kind, key, promised)
 	}
-	return number(w.Inputs.Number(l.Kind, key))
+	r := w.region(key, "object"+strconv.Itoa(len(w.regions)), w.concrete(l.space))
+	return w.drawPointer(l, key, r, 0)
 }
+
+// shownInputs is how many of the values in an object a counterexample lists.
+const shownInputs = 12
 
 // SpellInputs lists the arguments of a lane, and the start of the memory that was made up.
 func (w *World) SpellInputs(lane int) (lines []string) {
@@ -137,15 +154,21 @@ func (w *World) SpellInputs(lane int) (lines []string) {
 		lines = append(lines, fmt.Sprintf("lane %d of %d", lane, w.subgroupSize))
 	}
 	for n, arg := range args {
-		lines = append(lines, w.params[n].name+" = "+w.Spell(arg))
+		lines = append(lines, w.entry.params[n].name+" = "+w.Spell(arg))
 	}
-	const shown = 12
+	for dimension, g := range w.launch {
+		if g.groups.value != 0 {
+			lines = append(lines, fmt.Sprintf("in dimension %d, work-item %d of %d in group %d of %d",
+				dimension, g.localID.value, g.localSize.value, g.groupID.value, g.groups.value))
+		}
+	}
 	for _, r := range w.regions[1:] {
 		var parts []string
-		for _, m := range r.madeUp[:min(len(r.madeUp), shown)] {
-			parts = append(parts, fmt.Sprintf("[%d] = %s", m.offset, w.Spell(Typed{Value{m.value}, &shape{leaves: []leaf{m.leaf}}})))
+		for _, m := range r.madeUp[:min(len(r.madeUp), shownInputs)] {
+			value := Typed{Value{m.value}, &shape{leaves: []leaf{m.leaf}}}
+			parts = append(parts, fmt.Sprintf("[%d] = %s", m.offset, w.Spell(value)))
 		}
-		if len(r.madeUp) > shown {
+		if len(r.madeUp) > shownInputs {
 			parts = append(parts, "...")
 		}
 		if parts != nil {

@@ -100,6 +100,9 @@ func WrapsSigned(code op.Code, x, y Int) bool {
 	case op.Sub:
 		return x.IsNegative() != y.IsNegative() && x.Sub(y).IsNegative() != x.IsNegative()
 	case op.Mul:
+		if x.Len()+y.Len() < x.width {
+			return false
+		}
 		return !x.IsZero() && (!x.Mul(y).SDiv(x).Eq(y) || x.IsAllOnes() && y.IsMinSigned())
 	case op.Shl:
 		return !y.Below(x.width) || !x.Shl(int(y.low)).AShr(int(y.low)).Eq(x)
@@ -184,8 +187,14 @@ func Cast(code op.Code, flags op.Flags, x Int, from, to Kind) (Int, Outcome) {
 		result := from.Format.Convert(x, to.Format, NearestEven)
 		return result, PoisonIf(from.Format.Breaks(flags, x) || to.Format.Breaks(flags, result))
 	case op.UIToFP:
+		if x.Len() <= Double.Precision() {
+			return to.Format.Bits(float64(x.low)), PoisonIf(negative)
+		}
 		return to.Format.fromInt(x.Unsigned()), PoisonIf(negative)
 	case op.SIToFP:
+		if x.width <= Double.Precision() {
+			return to.Format.Bits(float64(x.Int64())), Defined
+		}
 		return to.Format.fromInt(x.Signed()), Defined
 	case op.FPToUI, op.FPToSI:
 		return toInt(from.Format.Value(x), to.Width, code == op.FPToSI)

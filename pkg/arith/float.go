@@ -37,6 +37,12 @@ func (f Format) Width() int { return 1 + int(f.exponentBits) + int(f.fractionBit
 // Precision returns the number of significant bits.
 func (f Format) Precision() int { return 1 + int(f.fractionBits) }
 
+// Epsilon returns the distance from 1 to the next number.
+func (f Format) Epsilon() float64 { return 1 / float64(uint64(1)<<f.fractionBits) }
+
+// MaxExponent returns the exponent of the largest power of two that is finite.
+func (f Format) MaxExponent() int { return f.bias() }
+
 func (f Format) bias() int        { return 1<<(f.exponentBits-1) - 1 }
 func (f Format) signBit() uint64  { return 1 << (f.exponentBits + f.fractionBits) }
 func (f Format) infinity() uint64 { return (1<<f.exponentBits - 1) << f.fractionBits }
@@ -120,6 +126,8 @@ func (f Format) Round(v float64, mode Rounding) Int {
 		return Int{width: 64, low: math.Float64bits(v)}
 	case v == 0:
 		return f.pack(math.Signbit(v), 0)
+	case f == Single && mode == NearestEven && math.Abs(v) <= math.MaxFloat32:
+		return Int{width: 32, low: uint64(math.Float32bits(float32(v)))}
 	}
 	fraction, exponent := math.Frexp(math.Abs(v))
 	return f.round(v < 0, uint64(math.Ldexp(fraction, 63))<<1, exponent-1, mode)
@@ -196,15 +204,24 @@ func (f Format) FMA(x, y, z Int, mode Rounding) Int {
 		return f.Bits(math.FMA(a, b, c))
 	}
 	if f != Double {
-		// The product is exact in a float64, and so, as a rule, is the sum.
-		product := float64(a * b)
-		if sum := product + c; sum-product == c && sum-c == product {
-			return f.Round(sum, mode)
-		}
+		product := float64(a * b) // which is exact
+		return f.Round(sumRoundedToOdd(product, c), mode)
 	}
 	const spanOfDoubles = 4400
 	sum := new(big.Float).SetPrec(spanOfDoubles).Mul(big.NewFloat(a), big.NewFloat(b))
 	return f.RoundBig(sum.Add(sum, big.NewFloat(c)), mode)
+}
+
+// sumRoundedToOdd returns x + y with its last bit set if any was lost. Rounding
+// that to a format at least two bits narrower gives what rounding the exact sum does.
+func sumRoundedToOdd(x, y float64) float64 {
+	sum := x + y
+	part := sum - x
+	lost := (x - (sum - part)) + (y - part)
+	if lost == 0 || math.Float64bits(sum)&1 != 0 {
+		return sum
+	}
+	return math.Nextafter(sum, math.Copysign(math.Inf(1), lost))
 }
 
 // Class returns the number of the bit that stands for x in the mask of llvm.is.fpclass.

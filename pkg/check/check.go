@@ -6,7 +6,6 @@ package check
 import (
 	"context"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/llir/llvm/ir"
@@ -27,7 +26,7 @@ type Options struct {
 	Platform target.Platform
 	// Seed selects the inputs.
 	Seed uint64
-	// Steps is roughly how many instructions to run for each function. 0 means 120,000.
+	// Steps is roughly how many instructions to run for each function once its change is borne out. 0 means 30,000.
 	Steps int64
 	// Jobs limits the goroutines. 0 means one for each processor.
 	Jobs int
@@ -35,8 +34,9 @@ type Options struct {
 	Progress func(done, total int)
 }
 
-// Modules compares each function of after with its namesake in before. Both
-// must be valid, and come from package irtext or have been through irx.Adopt.
+// Modules compares what two modules export, and each function of after with its
+// namesake in before. Both must be valid, and come from package irtext or have
+// been through irx.Adopt.
 func Modules(ctx context.Context, before, after *ir.Module, options Options) (*Report, error) {
 	c, err := New(before, options)
 	if err != nil {
@@ -47,11 +47,6 @@ func Modules(ctx context.Context, before, after *ir.Module, options Options) (*R
 		return nil, err
 	}
 	next := interp.Snapshot(after, t.WithSomeLayout(), options.Jobs)
-	for _, f := range c.program.Funcs {
-		if next.Func(f.Name) == nil && !f.Internal {
-			c.report.Results = append(c.report.Results, Result{Function: f.Name, Verdict: Inconclusive, Reason: "its body is gone"})
-		}
-	}
 	return &c.report, c.advance(ctx, Step{Interprocedural: true}, next, next.Funcs)
 }
 
@@ -61,6 +56,8 @@ type Checker struct {
 	module  *ir.Module
 	program *interp.Program
 	report  Report
+	// hopeless names the functions that have been inconclusive.
+	hopeless map[string]bool
 }
 
 // New remembers the present state of a valid module.
@@ -69,7 +66,8 @@ func New(m *ir.Module, options Options) (*Checker, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Checker{options: options, module: m, program: interp.Snapshot(m, t.WithSomeLayout(), options.Jobs)}, nil
+	program := interp.Snapshot(m, t.WithSomeLayout(), options.Jobs)
+	return &Checker{options: options, module: m, program: program, hopeless: map[string]bool{}}, nil
 }
 
 // Step describes a change to the module, which must still be valid.
@@ -100,26 +98,24 @@ func (c *Checker) Report() *Report { return &c.report }
 
 func (c *Checker) advance(ctx context.Context, step Step, next *interp.Program, changed []*interp.Func) error {
 	p := &pair{
-		Options: c.options, interprocedural: step.Interprocedural, before: c.program, after: next,
-		callers: map[string][]*interp.Func{}, originals: map[*interp.Func]*interp.Func{}, direct: map[*interp.Func]func() *evidence{},
+		Options: c.options, interprocedural: step.Interprocedural, before: c.program, after: next, hopeless: c.hopeless,
 	}
-	p.findOriginals()
-	for _, f := range next.Funcs {
-		p.direct[f] = sync.OnceValue(func() *evidence { return p.test(ctx, f) })
-		for _, callee := range slices.Compact(slices.Sorted(slices.Values(f.Callees))) {
-			p.callers[callee] = append(p.callers[callee], f)
-		}
-	}
+	p.study(changed)
 	results := make([]Result, len(changed))
 	var done atomic.Int64
 	parallel.For(c.options.Jobs, len(changed), func(_, i int) {
-		results[i] = p.judge(changed[i])
-		results[i].Pass = step.Pass
+		results[i] = p.judge(ctx, changed[i])
 		if c.options.Progress != nil {
 			c.options.Progress(int(done.Add(1)), len(changed))
 		}
 	})
+	for _, result := range slices.Concat(p.compareInterfaces(), results) {
+		result.Pass = step.Pass
+		c.report.Results = append(c.report.Results, result)
+		if result.Verdict == Inconclusive {
+			c.hopeless[result.Function] = true
+		}
+	}
 	c.program = next
-	c.report.Results = append(c.report.Results, results...)
 	return errors.WithStack(ctx.Err())
 }

@@ -101,7 +101,7 @@ func TestInconclusiveSaysWhy(t *testing.T) {
 		"no run was defined":        {"unreachable", "ret i32 0"},
 		"the step limit":            {"br label %l|l:|br label %l", "ret i32 0"},
 		"does not support":          {"%v = va_arg ptr %p, i32|ret i32 %v", "ret i32 0"},
-		"no run reached the change": {guarded("1"), guarded("2")},
+		"no run reached the new ret in block %never": {guarded("1"), guarded("2")},
 	} {
 		if got := compare(t, bodies[0], bodies[1], check.Options{Steps: 5000}); got.Verdict != check.Inconclusive || !strings.Contains(got.Reason, want) {
 			t.Errorf("%s (%s), want inconclusive (%s)", got.Verdict, got.Reason, want)

@@ -2,12 +2,11 @@ package check
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
-	"github.com/llir/llvm/ir/types"
-
 	"github.com/llopt/llopt/internal/interp"
-	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/internal/parallel"
 )
 
 // pair is the two versions of a module.
@@ -18,53 +17,120 @@ type pair struct {
 	callers         map[string][]*interp.Func // in after
 	// originals maps functions of after to the old versions that they can be run beside.
 	originals map[*interp.Func]*interp.Func
-	// direct runs a function of after against its original, once.
-	direct map[*interp.Func]func() *evidence
+	changes   map[*interp.Func]change
+	// affected has the functions of after that lead to a change.
+	affected map[*interp.Func]bool
+	// redefined names the variables and aliases that differ, and hidden the internal variables among them.
+	redefined, hidden map[string]bool
+	// hopeless names the functions that an earlier step could not settle, which get less effort.
+	hopeless map[string]bool
 }
 
-// judge gives the verdict on a function of the new version. One that cannot be
-// run beside its old self, or only in ways that no caller does, is judged through its callers.
-func (p *pair) judge(f *interp.Func) Result {
-	const enoughCallers = 4
-	changes := p.changes(f)
-	result := Result{Function: f.Name, Verdict: Inconclusive, Changed: sum(changes, nil)}
-	reached := make([]bool, len(changes))
-	witnesses := 0
-	for queue, n := []*interp.Func{f}, 0; n < len(queue) && witnesses < enoughCallers; n++ {
-		entry := queue[n]
-		found := p.direct[entry]()
-		if found == nil || found.counterexample != nil && p.answersToCallers(entry) {
-			for _, caller := range p.callers[entry.Name] {
-				if !slices.Contains(queue, caller) {
-					queue = append(queue, caller)
-				}
+// study works out what differs, given the functions of after that may.
+func (p *pair) study(candidates []*interp.Func) {
+	p.findOriginals()
+	p.findRedefined()
+	p.callers = map[string][]*interp.Func{}
+	for _, f := range p.after.Funcs {
+		for _, callee := range slices.Compact(slices.Sorted(slices.Values(f.Callees))) {
+			p.callers[callee] = append(p.callers[callee], f)
+		}
+	}
+	changes := make([]change, len(candidates))
+	parallel.For(p.Jobs, len(candidates), func(_, n int) { changes[n] = p.changeOf(candidates[n]) })
+	p.changes, p.affected = map[*interp.Func]change{}, map[*interp.Func]bool{}
+	var work []*interp.Func
+	for n, f := range candidates {
+		if !changes[n].isEmpty() {
+			p.changes[f] = changes[n]
+			work = append(work, f)
+		}
+	}
+	for ; len(work) > 0; work = work[1:] {
+		if f := work[0]; !p.affected[f] {
+			p.affected[f] = true
+			work = append(work, p.callers[f.Name]...)
+		}
+	}
+}
+
+func (p *pair) changeOf(f *interp.Func) change {
+	old := cmp.Or(p.originals[f], p.before.Func(f.Name))
+	if old == nil {
+		return change{newVersion(f, slices.Repeat([]bool{true}, len(f.Sites)), true)}
+	}
+	a := align(old.Sites, f.Sites)
+	return change{
+		newVersion(f, changedSites(f.Sites, old.Sites, a.backward, p.redefined), true),
+		newVersion(old, changedSites(old.Sites, f.Sites, a.forward, p.redefined), false),
+	}
+}
+
+// judge gives the verdict on a function of the new version. One that cannot be run
+// beside its old self, or only in ways that no caller does, is judged through its callers.
+func (p *pair) judge(ctx context.Context, f *interp.Func) Result {
+	const maxSearches = 8
+	result := Result{Function: f.Name}
+	goal := p.changes[f]
+	if !p.affected[f] {
+		return result
+	}
+	coverage := interp.NewCoverage()
+	queue := []*interp.Func{f}
+	queued := map[*interp.Func]bool{f: true}
+	for searches := 0; len(queue) > 0 && searches < maxSearches; queue = queue[1:] {
+		entry := queue[0]
+		var found findings
+		if p.originals[entry] != nil {
+			searches++
+			found = p.search(ctx, entry, goal, coverage)
+			result.Changed, result.Reached = found.needed, found.seen
+		}
+		switch {
+		case found.counterexample != nil && !p.answersToCallers(entry):
+			return Result{Function: f.Name, Verdict: Differs, Counterexample: found.counterexample, Changed: found.needed}
+		case goal == nil: // its callees answer for their changes
+			return result
+		case found.counterexample != nil:
+			coverage = interp.NewCoverage()
+		case found.counted > 0 && found.reason() == "":
+			result.Verdict, result.Reason = Agrees, ""
+			return result
+		case found.counted > 0:
+			result.Verdict, result.Reason = Inconclusive, found.reason()
+			searches += maxSearches / 2
+			if entry == f {
+				return result
 			}
 			continue
+		case p.originals[entry] != nil:
+			result.Verdict, result.Reason = Inconclusive, cmp.Or(result.Reason, found.reason())
+			searches += maxSearches / 2
 		}
-		if found.counterexample != nil {
-			result.Verdict, result.Counterexample = Differs, found.counterexample
-			return result
+		if !p.isOnlyCalled(entry) {
+			result.Verdict = Inconclusive
+			result.Reason = cmp.Or(result.Reason, "the old version has no like of "+entry.Name+" to run")
 		}
-		result.Reason = cmp.Or(result.Reason, found.obstacle)
-		if merge(reached, found.reached[f]) {
-			witnesses++
+		for _, caller := range p.callers[entry.Name] {
+			if !queued[caller] {
+				queued[caller] = true
+				queue = append(queue, caller)
+			}
 		}
 	}
-	result.Reached = sum(changes, reached)
-	if witnesses > 0 && (result.Reached > 0 || result.Changed == 0) {
-		result.Verdict, result.Reason = Agrees, ""
-	} else if result.Reason == "" {
-		result.Reason = "no run reached the change"
+	if len(queue) > 0 && result.Verdict == Agrees {
+		result.Verdict, result.Reason = Inconclusive, "it behaves differently alone, and its callers are too many to try"
 	}
-	return result
+	return result // which agrees only if nothing can call the function
 }
 
 // findOriginals pairs functions by name. A new one is taken for a copy of the
 // function that was called where it is called now.
 func (p *pair) findOriginals() {
+	p.originals = map[*interp.Func]*interp.Func{}
 	var queue []*interp.Func
 	adopt := func(f, old *interp.Func) {
-		if old != nil && p.originals[f] == nil && sameButForSpaces(old.Sig, f.Sig) {
+		if old != nil && p.originals[f] == nil && old.TakesLike(f) {
 			p.originals[f] = old
 			queue = append(queue, f)
 		}
@@ -90,53 +156,16 @@ func bodies(program *interp.Program, names []string) (funcs []*interp.Func) {
 	return funcs
 }
 
-func sameButForSpaces(a, b *types.FuncType) bool {
-	same := func(x, y types.Type) bool { return irx.Equal(x, y) || types.IsPointer(x) && types.IsPointer(y) }
-	return same(a.RetType, b.RetType) && slices.EqualFunc(a.Params, b.Params, same)
-}
-
 // answersToCallers reports whether f need only be right for the calls that the module makes.
 func (p *pair) answersToCallers(f *interp.Func) bool {
-	if old := p.originals[f]; old.Name != f.Name || !irx.Equal(old.Sig, f.Sig) {
+	old := p.originals[f]
+	if old.Name != f.Name || p.before.Symbol(old.Name).TypePrint != p.after.Symbol(f.Name).TypePrint {
 		return true
 	}
-	return p.interprocedural && (f.Internal || p.WholeProgram && !f.Kernel) && !p.after.Mentioned(f)
+	return p.interprocedural && p.isOnlyCalled(f)
 }
 
-// changes counts, by block, the instructions of f that its old version has no like of.
-func (p *pair) changes(f *interp.Func) []int {
-	spare := map[uint64]int{}
-	if old := cmp.Or(p.originals[f], p.before.Func(f.Name)); old != nil {
-		for _, fingerprint := range slices.Concat(old.Prints...) {
-			spare[fingerprint]++
-		}
-	}
-	counts := make([]int, len(f.Prints))
-	for block, fingerprints := range f.Prints {
-		for _, fingerprint := range fingerprints {
-			spare[fingerprint]--
-			if spare[fingerprint] < 0 {
-				counts[block]++
-			}
-		}
-	}
-	return counts
-}
-
-// sum adds up the counts, or only the selected ones if selected is not nil.
-func sum(counts []int, selected []bool) (total int) {
-	for i, n := range counts {
-		if selected == nil || selected[i] {
-			total += n
-		}
-	}
-	return total
-}
-
-// merge adds the blocks of more to reached, and reports whether there were any.
-func merge(reached, more []bool) bool {
-	for i, ran := range more {
-		reached[i] = reached[i] || ran
-	}
-	return more != nil
+// isOnlyCalled reports whether the direct calls in the module are the only way into f.
+func (p *pair) isOnlyCalled(f *interp.Func) bool {
+	return (f.Internal || p.WholeProgram && !f.Kernel && f.Name != "@main") && !p.after.AddressTaken(f)
 }

@@ -11,14 +11,14 @@ type Verdict uint8
 // The verdicts, from best to worst.
 const (
 	Agrees Verdict = iota
-	// Inconclusive means that no run told anything about the change.
+	// Inconclusive means that the runs did not bear out all of the change.
 	Inconclusive
 	Differs
 )
 
 func (v Verdict) String() string { return [...]string{"agrees", "inconclusive", "differs"}[v] }
 
-// Result is the verdict on one function after one step.
+// Result is the verdict on one function, or on one exported variable, after one step.
 type Result struct {
 	// Pass is empty when two modules were compared.
 	Pass string
@@ -29,7 +29,8 @@ type Result struct {
 	Reason string
 	// Counterexample is not nil if the verdict is Differs.
 	Counterexample *Counterexample
-	// Changed counts the instructions that are new, and Reached those of them that a conclusive run executed.
+	// Changed counts the instructions of either version that the other has no like of and that can
+	// matter. Reached counts those of them whose effect a run showed.
 	Changed, Reached int
 }
 
@@ -95,8 +96,8 @@ func (r *Report) Tally() (t Tally) {
 	worst := map[string]Verdict{}
 	for _, result := range r.Results {
 		worst[result.Function] = max(worst[result.Function], result.Verdict)
-		t.Changed = t.Changed + result.Changed
-		t.Reached = t.Reached + result.Reached
+		t.Changed += result.Changed
+		t.Reached += result.Reached
 	}
 	for _, verdict := range worst {
 		*[...]*int{&t.Agree, &t.Inconclusive, &t.Differ}[verdict]++

@@ -30,6 +30,7 @@ type Func struct {
 	Approximate bool
 
 	signature string
+	intrinsic *Func
 }
 
 // Uniformity relates the lanes of a call's result to those of its arguments.

@@ -1,6 +1,7 @@
 package known
 
 import (
+	"cmp"
 	"math"
 	"strings"
 	"sync"
@@ -15,6 +16,12 @@ type mathFunction struct {
 	// exact marks a result that no library's choice of accuracy affects.
 	exact bool
 }
+
+// sameAsIntrinsic names the functions that need the care that LLVM's intrinsic for them does.
+var sameAsIntrinsic = map[string]*Func{"fabs": FAbs, "copysign": CopySign, "fmin": MinNum, "fmax": MaxNum}
+
+// Intrinsic returns the intrinsic that a library function is another name for, if it is known to be, and else f.
+func (f *Func) Intrinsic() *Func { return cmp.Or(f.intrinsic, f) }
 
 func mathFunctions() []mathFunction {
 	var list []mathFunction
@@ -51,7 +58,7 @@ func exp10(v float64) float64          { return math.Pow(10, v) }
 func (m mathFunction) row(name, float string, effects Effects) *Func {
 	return &Func{
 		Name: name, Effects: effects, Uniformity: FollowsArguments, Eval: m.eval, Approximate: !m.exact,
-		signature: strings.ReplaceAll(m.signature, "F", float),
+		signature: strings.ReplaceAll(m.signature, "F", float), intrinsic: sameAsIntrinsic[m.name],
 	}
 }
 

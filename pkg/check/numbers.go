@@ -4,7 +4,6 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/llopt/llopt/internal/interp"
 	"github.com/llopt/llopt/pkg/arith"
 )
 
@@ -21,58 +20,64 @@ var styles = [...]style{
 
 func (s style) isGentle() bool { return s.edge+s.literal+s.random == 0 }
 
-// inputs makes up the numbers of one trial.
-type inputs struct {
-	style
-	literals []arith.Int
+// numbers makes up the numbers of one trial.
+type numbers struct {
+	// style is for integers. Floats have their own, since few of them decide the way of a run.
+	style, floats style
+	floatSalt     uint64
+	// strays is for some of the numbers, if straySalt is not 0.
+	strays    style
+	straySalt uint64
+	literals  []arith.Int
 	// common is the integer that the source "same" gives.
 	common uint64
 	// spread bounds the numbers of work-items.
 	spread uint64
 }
 
-// scenario returns the nth for a function with these literals.
-func scenario(seed uint64, n int, literals []arith.Int, relaxed bool) interp.Scenario {
-	random := rand.New(rand.NewPCG(seed, uint64(n)))
-	oneIn := func(k int) bool { return n > 0 && random.IntN(k) == 0 }
-	round := n / len(styles)
-	in := &inputs{
-		style: styles[n%len(styles)], literals: literals,
-		common: []uint64{1, 4, 2, 16, 3, 64, 8, 0, 32, 256}[round%10], spread: []uint64{1, 2, 1, 4, 40}[(n+round)%5],
+// WorkItem implements interp.Numbers.
+func (in *numbers) WorkItem(key uint64) uint64 {
+	if in.isStray(key) {
+		return (key ^ in.straySalt) % 5
 	}
-	s := interp.Scenario{
-		Inputs: in, Seed: random.Uint64(), Relaxed: relaxed,
-		Fresh: !oneIn(2), Overlap: oneIn(3), Unsettled: oneIn(5), Meddlesome: oneIn(3),
-	}
-	if oneIn(8) {
-		s.Stall = 1 + random.IntN(3)
-	}
-	return s
+	return key % in.spread
 }
 
-// WorkItem implements interp.Inputs.
-func (in *inputs) WorkItem(key uint64) uint64 { return key % in.spread }
+func (in *numbers) isStray(key uint64) bool {
+	return in.straySalt != 0 && (key^in.straySalt)>>20%4 == 0
+}
 
-// Number implements interp.Inputs.
-func (in *inputs) Number(kind arith.Kind, key uint64) arith.Int {
+// Number implements interp.Numbers.
+func (in *numbers) Number(kind arith.Kind, key uint64) arith.Int {
+	switch {
+	case in.isStray(key):
+		return in.inStyle(in.strays, kind, key^in.straySalt)
+	case kind.IsFloat():
+		return in.inStyle(in.floats, kind, key^in.floatSalt)
+	}
+	return in.inStyle(in.style, kind, key)
+}
+
+func (in *numbers) inStyle(s style, kind arith.Kind, key uint64) arith.Int {
 	var random rand.PCG
 	random.Seed(key, 0)
 	switch die, pick := random.Uint64()%8, random.Uint64(); {
-	case die < in.same && !kind.IsFloat():
+	case die < s.same && !kind.IsFloat():
 		return arith.Uint(kind.Width, in.common)
-	case die < in.same:
-	case die < in.same+in.edge:
+	case die < s.same:
+	case die < s.same+s.edge:
 		return edge(kind, pick)
-	case die < in.same+in.edge+in.literal && len(in.literals) > 0:
+	case die < s.same+s.edge+s.literal && len(in.literals) > 0:
 		return near(kind, in.literals[pick%uint64(len(in.literals))], random.Uint64())
-	case die >= 8-in.random && kind.IsFloat() && pick%4 != 0:
+	case die >= 8-s.random && kind.IsFloat() && pick%4 != 0:
 		return kind.Format.Bits(math.Ldexp(float64(int64(pick)), int(random.Uint64()%16)-68))
-	case die >= 8-in.random && pick%2 == 0 && !kind.IsFloat():
+	case die >= 8-s.random && pick%2 == 0 && !kind.IsFloat():
 		return arith.Uint(kind.Width, random.Uint64()>>(56+pick>>1%4))
-	case die >= 8-in.random:
-		return quiet(kind, arith.Uint(kind.Width, pick).Xor(arith.Uint(kind.Width, random.Uint64()).Shl(max(kind.Width-64, 0))))
+	case die >= 8-s.random:
+		high := arith.Uint(kind.Width, random.Uint64()).Shl(max(kind.Width-64, 0))
+		return quiet(kind, arith.Uint(kind.Width, pick).Xor(high))
 	}
-	return small(kind, random.Uint64(), in.isGentle())
+	return small(kind, random.Uint64(), s.isGentle())
 }
 
 func small(kind arith.Kind, pick uint64, gentle bool) arith.Int {

@@ -1,0 +1,151 @@
+package interp
+
+import (
+	"slices"
+
+	"github.com/llopt/llopt/pkg/arith"
+	"github.com/llopt/llopt/pkg/target/known"
+)
+
+// insight is what a compiler may know of a function that the interpreter has no semantics for.
+type insight uint8
+
+const (
+	noInsight insight = iota
+	// knowsLibrary means that it may remove a call, or put calls of other functions in its place.
+	knowsLibrary
+	// knowsIntrinsic means that it may also change arguments that it knows not to matter.
+	knowsIntrinsic
+)
+
+// opaqueCall is a call whose result was made up, and that a right rewrite might make differently.
+type opaqueCall struct {
+	name    string
+	insight insight
+	// key is equal for calls with equal arguments.
+	key  uint64
+	args []Typed
+}
+
+// external stands in for a function without a body. One with no effects gives
+// a value that depends on its arguments; any other is an event.
+func (t *thread) external(k *call, args []Typed, result Typed) {
+	key := mixText(t.Seed, k.name)
+	var taint Scalar
+	if k.noReturn || k.effects.Any(known.Writes) {
+		if k.insight != noInsight {
+			sum, _ := t.digest(key, args, false)
+			t.opaque = append(t.opaque, opaqueCall{k.name, k.insight, sum, nil})
+		}
+		t.emit(k.event(), args, k.params, k.effects)
+		key = mix(key, uint64(len(t.Events)))
+		if k.noReturn {
+			t.stop(Stalled, "")
+		}
+	} else {
+		key, taint = t.digest(key, args, k.effects.Any(known.ReadsArgs))
+		if k.insight == knowsIntrinsic { // some take poison for an operand that they do not need
+			taint.Poison = false
+		}
+		if k.row != nil && k.row.Uniformity == known.Varying {
+			key = mix(key, uint64(t.laneNumber))
+		}
+		if k.insight != noInsight || !t.isReference || hasRadius(args) {
+			t.opaque = append(t.opaque, opaqueCall{k.name, k.insight, key, args})
+		}
+	}
+	for n, l := range result.shape.leaves {
+		x := &result.Value[n]
+		*x = t.makeUp(l, mix(key, uint64(n)), &k.result)
+		x.Poison, x.bound = taint.Poison, taint.bound
+	}
+}
+
+func hasRadius(args []Typed) bool {
+	return slices.ContainsFunc(args, func(arg Typed) bool {
+		return slices.ContainsFunc(arg.Value, func(x Scalar) bool { return x.bound.isRadius() })
+	})
+}
+
+// digest mixes arguments into a key, with the first bytes that they point to if
+// those are read. The scalar tells whether any is poison or could be anything.
+func (t *thread) digest(key uint64, args []Typed, reads bool) (_ uint64, taint Scalar) {
+	const sampled = 8
+	add := func(x Scalar, l leaf) {
+		if l.IsFloat() && l.Format.IsNaN(x.Bits) && x.Undef&^payload(l.Format) == 0 {
+			x.Bits = l.Format.NaN()
+			x.Undef = 0
+		}
+		if !x.Origin.onStack() {
+			key = mix(key, x.Bits.Uint64())
+		}
+		key += flagBits(x.Poison)
+		taint.Poison = taint.Poison || x.Poison
+		if x.bound == unbounded || x.Undef != 0 {
+			taint.bound = unbounded
+		}
+	}
+	for _, arg := range args {
+		for n, x := range arg.Value {
+			l := arg.shape.leaves[n]
+			if !l.pointer || x.Origin == 0 || !x.isPlain() {
+				add(x, l)
+				continue
+			}
+			o, offset := t.locate(x, l.space)
+			key = mix(key, uint64(offset))
+			if !o.id.onStack() {
+				key = mix(key, o.key)
+			}
+			if reads && !o.dead && (o.size == unsized || 0 <= offset && offset <= o.size-sampled) {
+				for _, c := range t.read(span{o, offset, sampled}, nil, nil) {
+					b := c.scalar()
+					add(b, leaf{Kind: arith.Kind{Width: 8}})
+					taint.dependOn(&b)
+				}
+			}
+		}
+	}
+	return key, taint
+}
+
+// explain returns how the calls of functions without semantics could make two runs part though the rewrite is right.
+func explain(before, after *Trace) string {
+	keys, names := map[uint64]bool{}, map[string]int{}
+	for _, k := range after.opaque {
+		keys[k.key] = true
+		if k.insight != noInsight {
+			names[k.name]--
+		}
+	}
+	budget := 1 << 20
+	for _, k := range before.opaque {
+		if k.insight != noInsight {
+			names[k.name]++
+		}
+		if keys[k.key] {
+			continue
+		}
+		if k.insight == knowsIntrinsic {
+			return "the interpreter does not know what " + k.name + " makes of other arguments"
+		}
+		if hasRadius(k.args) {
+			budget -= len(after.opaque)
+			if budget < 0 || slices.ContainsFunc(after.opaque, k.admits) {
+				return "the interpreter does not know what " + k.name + " makes of another rounding"
+			}
+		}
+	}
+	for _, k := range slices.Concat(before.opaque, after.opaque) {
+		if names[k.name] != 0 {
+			return "the versions differ in their calls of " + k.name + ", which a compiler may know more of than the interpreter"
+		}
+	}
+	return ""
+}
+
+func (k opaqueCall) admits(other opaqueCall) bool {
+	return k.name == other.name && slices.EqualFunc(k.args, other.args, func(a, b Typed) bool {
+		return slices.EqualFunc(a.Value, b.Value, func(x, y Scalar) bool { return x.Admits(y) != Forbidden })
+	})
+}
