@@ -43,6 +43,10 @@ func (r *runner) plan(compile []string) *plan {
 	if len(p.diagnostics("error")) > 0 || !slices.ContainsFunc(p.jobs, p.needsLLOpt) {
 		return nil
 	}
+	if slices.ContainsFunc(compile, func(word string) bool { return strings.HasPrefix(word, "-MJ") }) {
+		// The driver itself writes this entry of a compilation database, and not in a dry run.
+		p.jobs = slices.Insert(p.jobs, 0, slices.Concat(job(compile), job{"-fdriver-only", "-w"}))
+	}
 	if wantsColour(compile) {
 		for i, j := range p.jobs {
 			if j.isClang() {

@@ -259,6 +259,7 @@ func (page *Page) body(c llopt.FuncCensus, missed map[string][]string) *pageBody
 }
 
 func (page *Page) packFunctions() error {
+	const nameLengthBits = 9 // a short symbol can stand for a name of gigabytes
 	functions := page.data.Functions
 	compressors := make([]*flate.Writer, parallel.Workers(0, len(functions)))
 	for i := range compressors {
@@ -267,7 +268,7 @@ func (page *Page) packFunctions() error {
 	failures := make([]error, len(functions))
 	parallel.For(0, len(functions), func(worker, i int) {
 		f := functions[i]
-		f.Name = demangle.Filter(f.Symbol)
+		f.Name = demangle.Filter(f.Symbol, demangle.MaxLength(nameLengthBits))
 		var packed bytes.Buffer
 		compressor := compressors[worker]
 		compressor.Reset(&packed)
