@@ -35,7 +35,11 @@ func survey(m *ir.Module) findings {
 	if m.NamedMetadataDefs[""] != nil { // spares the walk of a module that irtext read
 		return findings{unprintable: "what llopt's reader adds"}
 	}
-	s := &surveyor{defined: map[reflect.Value]bool{}, foreign: map[reflect.Type]bool{}}
+	size := len(m.MetadataDefs)
+	for _, f := range m.Funcs {
+		size += 1 + len(f.Params) + len(f.Blocks) + irx.CountInsts(f)
+	}
+	s := &surveyor{defined: make(map[reflect.Value]bool, size), foreign: map[reflect.Type]bool{}}
 	define(s, m.Globals)
 	define(s, m.Aliases)
 	define(s, m.IFuncs)

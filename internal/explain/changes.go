@@ -7,7 +7,6 @@ import (
 	"github.com/llir/llvm/ir"
 
 	"github.com/llopt/llopt/internal/irdiff"
-	"github.com/llopt/llopt/internal/parallel"
 	"github.com/llopt/llopt/pkg/irtext"
 	"github.com/llopt/llopt/pkg/llopt"
 	"github.com/llopt/llopt/pkg/pass"
@@ -60,27 +59,23 @@ func (w *watcher) update(m *ir.Module, changed []*ir.Func) (changes []change) {
 	for _, f := range changed {
 		stale[f] = true
 	}
-	var funcs []*ir.Func
+	texts := make(map[string]string, len(w.texts))
 	var names []string
 	for _, f := range m.Funcs {
-		if len(f.Blocks) > 0 && w.selects(f) {
-			funcs = append(funcs, f)
-			names = append(names, f.Ident()[1:])
+		if len(f.Blocks) == 0 || !w.selects(f) {
+			continue
 		}
-	}
-	printed := make([]string, len(funcs))
-	parallel.For(0, len(funcs), func(_, i int) {
-		printed[i] = w.texts[names[i]]
-		if stale[funcs[i]] || printed[i] == "" {
-			printed[i] = irtext.FuncString(funcs[i])
+		name := f.Ident()[1:]
+		before := w.texts[name]
+		after := before
+		if stale[f] || before == "" {
+			after = irtext.FuncString(f)
 		}
-	})
-	texts := make(map[string]string, len(funcs))
-	for i, name := range names {
-		texts[name] = printed[i]
-		if printed[i] != w.texts[name] {
-			changes = append(changes, change{name, w.texts[name], printed[i]})
+		if after != before {
+			changes = append(changes, change{name, before, after})
 		}
+		texts[name] = after
+		names = append(names, name)
 	}
 	for _, name := range w.order {
 		if texts[name] == "" {

@@ -32,6 +32,8 @@ var (
 // The diffs and remarks of a function, which are nearly all of the bytes, stay compressed until then.
 type Page struct {
 	Title string
+	// Jobs limits the goroutines. 0 means one for each processor.
+	Jobs int
 
 	data      pageData
 	functions map[string]*pageFunc
@@ -140,7 +142,7 @@ func (page *Page) Observer() llopt.Observer {
 	const context = 3
 	return watchChanges(func(*ir.Func) bool { return true }, func(p *pass.Pass, changes []change) {
 		diffs := make([]string, len(changes))
-		parallel.For(0, len(changes), func(_, i int) {
+		parallel.For(page.Jobs, len(changes), func(_, i int) {
 			if changes[i].after != "" {
 				diffs[i] = changes[i].diff(context)
 			}
@@ -261,12 +263,12 @@ func (page *Page) body(c llopt.FuncCensus, missed map[string][]string) *pageBody
 func (page *Page) packFunctions() error {
 	const nameLengthBits = 9 // a short symbol can stand for a name of gigabytes
 	functions := page.data.Functions
-	compressors := make([]*flate.Writer, parallel.Workers(0, len(functions)))
+	compressors := make([]*flate.Writer, parallel.Workers(page.Jobs, len(functions)))
 	for i := range compressors {
 		compressors[i], _ = flate.NewWriter(nil, flate.BestSpeed) // the level is valid
 	}
 	failures := make([]error, len(functions))
-	parallel.For(0, len(functions), func(worker, i int) {
+	parallel.For(page.Jobs, len(functions), func(worker, i int) {
 		f := functions[i]
 		f.Name = demangle.Filter(f.Symbol, demangle.MaxLength(nameLengthBits))
 		var packed bytes.Buffer

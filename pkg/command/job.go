@@ -101,6 +101,7 @@ func (j *job) transform(ctx context.Context) (_ *llopt.Result, err error) {
 		o.MissedRemarks = regexp.MustCompile("")
 	}
 	if j.reportPath != "" {
+		j.page = explain.Page{Title: filepath.Base(displayName(j.input)), Jobs: o.Jobs}
 		o.Census = true
 		o.Observers = append(o.Observers, j.page.Observer())
 	}
@@ -143,7 +144,6 @@ func (j *job) write(result *llopt.Result) error {
 			return err
 		}
 	}
-	j.page.Title = filepath.Base(displayName(j.input))
 	if j.reportPath != "" {
 		page := func(w io.Writer) error { return j.page.Write(w, result) }
 		if err := writeFile(j.reportPath, holdInterrupts, page); err != nil {

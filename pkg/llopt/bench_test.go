@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/llir/llvm/asm"
+
 	"github.com/llopt/llopt/internal/generate"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irtext"
@@ -88,5 +90,16 @@ func BenchmarkOptimize(b *testing.B) {
 	source := benchSource(b)
 	for b.Loop() {
 		must(0, must(llopt.Optimize(b.Context(), "input", source, llopt.Options{})).Write(io.Discard))
+	}
+}
+
+// BenchmarkModuleFromLLIR measures what OptimizeModule adds to the passes, on input that llir's parser can read.
+func BenchmarkModuleFromLLIR(b *testing.B) {
+	if *benchInput == "" {
+		b.Skip("it needs an -input in the syntax of LLVM 14")
+	}
+	m := must(asm.ParseString("input", benchSource(b)))
+	for b.Loop() {
+		must(llopt.OptimizeModule(b.Context(), m, llopt.Options{Passes: []string{"verify"}}))
 	}
 }
