@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/types"
 
 	"github.com/llopt/llopt/pkg/irx"
@@ -106,6 +107,24 @@ func (i *Inst) IsAtomic() bool {
 		return raw.Atomic
 	}
 	return i.op == op.CmpXchg || i.op == op.AtomicRMW || i.op == op.Fence
+}
+
+// IsRelaxed reports whether i is an atomic access that orders no access to another address.
+func (i *Inst) IsRelaxed() bool {
+	isWeak := func(ordering enum.AtomicOrdering) bool {
+		return ordering == enum.AtomicOrderingMonotonic || ordering == enum.AtomicOrderingUnordered
+	}
+	switch raw := i.shell().(type) {
+	case *ir.InstLoad:
+		return isWeak(raw.Ordering)
+	case *ir.InstStore:
+		return isWeak(raw.Ordering)
+	case *ir.InstAtomicRMW:
+		return isWeak(raw.Ordering)
+	case *ir.InstCmpXchg:
+		return isWeak(raw.SuccessOrdering) && isWeak(raw.FailureOrdering)
+	}
+	return false
 }
 
 // IsSimple reports whether i is a load or store that is neither volatile nor atomic.

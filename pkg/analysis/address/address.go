@@ -83,6 +83,7 @@ type Analysis struct {
 	anchors map[atom]*Anchor
 	atoms   map[recipe]atom
 	sums    map[reading]sum
+	twins   map[arms]Address
 
 	chain   []step // scratch, as is indices
 	indices []edit.Value

@@ -74,8 +74,11 @@ func (a *Analysis) pacedCounter(phi *edit.Inst, width, depth int) (sum, bool) {
 	return a.resized(other, op.SExt, width, depth).plus(sum{constant: n}, 1, width), true
 }
 
-// root is start, except that a pointer phi lies at a distance from its pacer.
+// root is start, except that a pointer phi lies at a distance from its pacer, and a select from its twin.
 func (a *Analysis) root(s step) Address {
+	if choice := edit.As(s.value, op.Select); choice != nil {
+		return a.besideTwin(choice)
+	}
 	phi := edit.As(s.value, op.Phi)
 	if phi == nil {
 		return a.start(s)
@@ -90,4 +93,27 @@ func (a *Analysis) root(s step) Address {
 	}
 	at := a.start(step{value: other})
 	return Address{at.Anchor, wrap(n, at.width)}
+}
+
+// arms describes the selects that lie at constant distances from each other.
+type arms struct {
+	condition, first, second edit.Value
+	// gap is the offset from the second base less that from the first.
+	gap int64
+}
+
+// besideTwin returns the address of a select, in terms of the first one with such arms that was asked about.
+func (a *Analysis) besideTwin(choice *edit.Inst) Address {
+	first, offset := Fixed(choice.Func(), choice.Operand(1))
+	second, other := Fixed(choice.Func(), choice.Operand(2))
+	key := arms{choice.Operand(0), first, second, other - offset}
+	twin, ok := a.twins[key]
+	if !ok {
+		twin = Address{a.start(step{value: choice}).Anchor, -offset}
+		if a.twins == nil {
+			a.twins = map[arms]Address{}
+		}
+		a.twins[key] = twin
+	}
+	return Address{twin.Anchor, wrap(twin.Offset+offset, twin.width)}
 }

@@ -121,7 +121,7 @@ func (a *Analysis) MayAccess(i *edit.Inst, l *Location) bool {
 
 func (a *Analysis) affects(i *edit.Inst, l *Location, how known.Effects) bool {
 	effects := i.Effects()
-	if effects.Any(known.Synchronizes) && !l.object.isUnshared() {
+	if effects.Any(known.Synchronizes) && !l.object.isUnshared() && (!i.IsRelaxed() || i.IsVolatile()) {
 		return true
 	}
 	effects &= how

@@ -102,6 +102,7 @@ func (a *Analysis) classify(v edit.Value) *object {
 			o.kind = stack
 		} else if irx.HasAttr(v.IR.Attrs, "noalias") {
 			o.kind = promised
+			o.readOnly = irx.HasAttr(v.IR.Attrs, "readonly")
 		}
 	case *edit.Inst:
 		switch {
