@@ -19,12 +19,13 @@ import (
 	"github.com/llopt/llopt/passes/loop"
 	"github.com/llopt/llopt/passes/memopt"
 	"github.com/llopt/llopt/passes/peephole"
+	"github.com/llopt/llopt/passes/private"
 	"github.com/llopt/llopt/pkg/pass"
 )
 
 // All lists every pass, family by family.
 func All() []*pass.Pass {
-	return slices.Concat(addrspace.Passes(), memopt.Passes(), peephole.Passes(), constprop.Passes(),
+	return slices.Concat(addrspace.Passes(), private.Passes(), memopt.Passes(), peephole.Passes(), constprop.Passes(),
 		loop.Passes(), branch.Passes(), genx.Passes(), cleanup.Passes())
 }
 

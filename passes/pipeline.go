@@ -10,10 +10,14 @@ import (
 // others gain next to nothing there: each back end has its own peepholes.
 var portable = []string{
 	"mem2reg",
+	"forward-private-copies",
+	"split-private-arrays",
+	"mem2reg",
 	"assume-address-spaces",
 	"specialize-address-spaces",
 	"trace-address-spaces",
 	"igc-gas-resolve", // after the above, so that its remarks tell of what is really left
+	"chunk-transfers",
 	"igc-memopt<cautious>",
 	"dce",
 }
