@@ -89,7 +89,7 @@ func TestALongCommandGoesThroughAResponseFile(t *testing.T) {
 	compile.Stdin = strings.NewReader("constant char text[] = TEXT;")
 	compile.Env = append(os.Environ(), "LLOPT_FLAGS=-time-passes")
 	output, err := compile.CombinedOutput()
-	if err != nil || !strings.Contains(string(output), `c"a b\\\00"`) || !strings.Contains(string(output), "dce") {
+	if err != nil || !strings.Contains(string(output), `c"a b\\\00"`) || !strings.Contains(string(output), "timing") {
 		t.Errorf("%v\n%s", err, output)
 	}
 }

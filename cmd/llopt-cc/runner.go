@@ -48,10 +48,14 @@ func (r *runner) wait(program *exec.Cmd) error {
 	if err := program.Start(); err != nil {
 		return err
 	}
-	done := make(chan error, 1)
-	go func() { done <- program.Wait() }()
+	var err error
+	done := make(chan struct{})
+	go func() {
+		err = program.Wait()
+		close(done)
+	}()
 	select {
-	case err := <-done:
+	case <-done:
 		return err
 	case s := <-r.signals:
 		if program.Process.Signal(s) != nil {

@@ -15,10 +15,8 @@ func TestTheProgramRuns(t *testing.T) {
 		t.Fatal(err)
 	}
 	text := m.String()
-	for _, gone := range []string{"alloca"} {
-		if strings.Contains(text, gone) {
-			t.Errorf("%s is left in\n%s", gone, text)
-		}
+	if strings.Contains(text, "alloca") {
+		t.Errorf("a variable is left in memory:\n%s", text)
 	}
 	for _, lli := range []string{"lli-14", "lli-22"} {
 		if got := testenv.Run(t, text, lli); got != "6171\n261\n" {

@@ -65,15 +65,20 @@ function slowAccesses(root) {
     b.After - a.After || a.Place.localeCompare(b.Place, "en", {numeric: true}));
 }
 
+function explanation(place) {
+  if (place.After === 0) return faint((data.Rewrites[place.Place] ?? changedBy(place.index)).join(", "));
+  if (place.reasons.size === 0) return faint("No pass gave a reason.");
+  return [...place.reasons].map(reason => element("div", reason));
+}
+
 function accessRow(place) {
-  const rules = data.Rewrites[place.Place] ?? changedBy(place.index);
   const source = Object.assign(element("code", place.Place.split("/").pop() || "?"), {title: place.Place});
   return row("td",
     place.After > 0 ? element("span.left", "left") : element("span.gone", "gone"),
     source,
     `${place.Before} → ${place.After} ${place.Memory}`,
     functionLink(place.index),
-    place.After > 0 ? [...place.reasons].map(reason => element("div", reason)) : faint(rules.join(", ")));
+    explanation(place));
 }
 
 function accessPanel(root) {
