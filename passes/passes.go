@@ -26,7 +26,8 @@ import (
 // All lists every pass, family by family.
 func All() []*pass.Pass {
 	return slices.Concat(addrspace.Passes(), private.Passes(), memopt.Passes(), peephole.Passes(), constprop.Passes(),
-		loop.Passes(), branch.Passes(), genx.Passes(), cleanup.Passes())
+		loop.Passes(), branch.Passes(), genx.Passes(), cleanup.Passes(),
+		combine.Passes(), control.Passes(), memory.Passes(), loopopt.Passes(), ipo.Passes())
 }
 
 // Verify is the name that stands for no change: input and output are always verified.

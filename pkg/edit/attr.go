@@ -95,3 +95,27 @@ func (p *Param) AddAttr(attr irx.Attr) {
 func (f *Func) IsInternal() bool {
 	return f.IR.Linkage == enum.LinkageInternal || f.IR.Linkage == enum.LinkagePrivate
 }
+
+// ArgAlign returns the alignment that a call promises for a pointer argument.
+func (i *Inst) ArgAlign(n int) int64 {
+	attr, _ := i.ArgAttr(n, "align")
+	return max(int64(attr.Number()), 1)
+}
+
+// SetArgAlign replaces the alignment that a call promises for a pointer argument.
+func (i *Inst) SetArgAlign(n int, align int64) {
+	i.editSite(func(site irx.Site) {
+		_, attrs := site.Arg(n)
+		(*site.Args)[n] = &ir.Arg{Value: vacant, Attrs: append(irx.WithoutAttrs(attrs, "align"), ir.Align(align))}
+	})
+}
+
+// IsExact reports whether this very body is the one that runs. Of a function that is defined in
+// many modules, the linker may take a copy that was optimized less, and so does more.
+func (f *Func) IsExact() bool {
+	switch f.IR.Linkage {
+	case enum.LinkageLinkOnceODR, enum.LinkageWeakODR, enum.LinkageAvailableExternally:
+		return false
+	}
+	return !irx.IsInterposable(f.Module.IR, f.IR)
+}

@@ -130,6 +130,29 @@ func (i *Inst) KnownAndPlain() *known.Func {
 	return row
 }
 
+// Library returns the row of the function of the C library that a call calls, or nil.
+// A GPU has no such library, and nobuiltin says that the name means something else.
+func (i *Inst) Library() *known.Func {
+	if i.Direct() == nil {
+		return nil
+	}
+	row := i.described().library
+	f := i.Func()
+	if row == nil || f.Module.Target.IsGPU() || i.HasBundles() || i.CallHasAttr("nobuiltin") && !i.CallHasAttr("builtin") ||
+		f.HasAttr("no-builtins") || f.HasAttr("no-builtin-"+i.Direct().GlobalName) {
+		return nil
+	}
+	return row
+}
+
+// WasIndirect reports whether a call names a function that it did not name when it was read or built.
+func (i *Inst) WasIndirect() bool { return i.summary().callee == nil && i.Direct() != nil }
+
+// IsNoReturn reports whether i is a plain call of a function that never returns.
+func (i *Inst) IsNoReturn() bool {
+	return i.op == op.Call && i.described() != nil && i.described().neverReturns
+}
+
 // IsMustTail reports whether i is a call that must stay right before its return, with its caller's type.
 func (i *Inst) IsMustTail() bool {
 	call, ok := i.shell().(*ir.InstCall)

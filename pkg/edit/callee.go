@@ -41,14 +41,18 @@ func isNotInName(r rune) bool { return r > 0x7f || !irx.IsNameByte(byte(r)) }
 
 // callee is what is known of a function without looking at its body.
 type callee struct {
-	raw     *ir.Func
-	known   *known.Func
-	fits    bool // its type is one that the row allows
-	effects known.Effects
+	raw          *ir.Func
+	known        *known.Func
+	neverReturns bool
+	library      *known.Func // what the name would mean in the C library
+	fits         bool        // its type is one that the row allows
+	effects      known.Effects
 }
 
 func describe(raw *ir.Func) callee {
 	c := callee{raw: raw, known: known.Of(raw), effects: known.EffectsOf(raw.FuncAttrs)}
+	c.neverReturns = irx.HasAttr(raw.FuncAttrs, "noreturn")
+	c.library = known.InLibrary(raw)
 	if c.known != nil {
 		c.effects = c.known.Effects
 		c.fits = c.known.Fits(raw.Sig)

@@ -161,6 +161,9 @@ func (m *Module) Each(funcs []*Func, work func(n int)) {
 	parallel.LargestFirst(m.jobs, len(funcs), size, func(_, n int) { work(n) })
 }
 
+// Definition is Func without opening the body.
+func (m *Module) Definition(raw *ir.Func) *Func { return m.bodies[raw] }
+
 // Func opens the body of a function and returns it, or nil for a declaration.
 func (m *Module) Func(raw *ir.Func) *Func {
 	f := m.bodies[raw]

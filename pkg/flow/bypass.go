@@ -13,29 +13,14 @@ import (
 // nothing and returns false if some phi could not then tell two ways apart,
 // or if the block is needed for its address, its values or a loop's hints.
 func Bypass(b *edit.Block) bool {
-	branch := b.FirstNonPhi()
-	succ := b.SoleSucc()
-	if branch.Op() != op.Br || succ == b || len(b.Preds()) == 0 || b.IsAddressTaken() || branch.Attachment(LoopHints) != nil ||
-		!b.CanSplitPreds(func(*edit.Block) bool { return true }) || !onlyFeedsPhis(b) {
+	if !CanBypass(b) || b.Terminator().Attachment(LoopHints) != nil {
 		return false
 	}
+	succ := b.SoleSucc()
 	preds := slices.Clone(b.Preds())
-	through := func(phi *edit.Inst, pred *edit.Block) edit.Value {
-		if own := edit.As(phi.Incoming(b), op.Phi); own != nil && own.Block() == b {
-			return own.Incoming(pred)
-		}
-		return phi.Incoming(b)
-	}
 	for phi := range succ.Phis() {
 		for _, pred := range preds {
-			if direct := phi.Incoming(pred); direct != nil && !irx.Same(direct, through(phi, pred)) {
-				return false
-			}
-		}
-	}
-	for phi := range succ.Phis() {
-		for _, pred := range preds {
-			phi.AddIncoming(through(phi, pred), pred)
+			phi.AddIncoming(through(phi, b, pred), pred)
 		}
 	}
 	for _, pred := range slices.Backward(preds) {
@@ -53,4 +38,29 @@ func onlyFeedsPhis(b *edit.Block) bool {
 		}
 	}
 	return true
+}
+
+// CanBypass reports whether Bypass works, once the block has no hints of a loop.
+func CanBypass(b *edit.Block) bool {
+	succ := b.SoleSucc()
+	if b.FirstNonPhi().Op() != op.Br || succ == b || len(b.Preds()) == 0 || b.IsAddressTaken() ||
+		!b.CanSplitPreds(func(*edit.Block) bool { return true }) || !onlyFeedsPhis(b) {
+		return false
+	}
+	for phi := range succ.Phis() {
+		for _, pred := range b.Preds() {
+			if direct := phi.Incoming(pred); direct != nil && !irx.Same(direct, through(phi, b, pred)) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// through returns what a phi takes from b, on the way that comes to b from pred.
+func through(phi *edit.Inst, b, pred *edit.Block) edit.Value {
+	if own := edit.As(phi.Incoming(b), op.Phi); own != nil && own.Block() == b {
+		return own.Incoming(pred)
+	}
+	return phi.Incoming(b)
 }

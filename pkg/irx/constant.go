@@ -345,3 +345,23 @@ func MapGlobals(c constant.Constant, replace func(global constant.Constant) cons
 	e.Operands = mapped
 	return e.Constant()
 }
+
+// UniformInt returns the value of an integer constant, or of a vector that has it in every lane.
+func UniformInt(v value.Value) (arith.Int, bool) {
+	if c, ok := v.(*constant.Int); ok {
+		return arith.FromBig(int(c.Typ.BitSize), c.X), true
+	}
+	return IntOf(Uniform(v))
+}
+
+// IsOne reports whether v is the integer 1 in every lane.
+func IsOne(v value.Value) bool {
+	c, ok := UniformInt(v)
+	return ok && c.Is(1)
+}
+
+// IsAllOnes reports whether v is the integer -1 in every lane.
+func IsAllOnes(v value.Value) bool {
+	c, ok := UniformInt(v)
+	return ok && c.IsAllOnes()
+}

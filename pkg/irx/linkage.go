@@ -27,14 +27,15 @@ func isInterposable(m *ir.Module, linkage enum.Linkage, preemption enum.Preempti
 		return false
 	}
 	isLocal := preemption == enum.PreemptionDSOLocal || visibility == enum.VisibilityHidden || visibility == enum.VisibilityProtected
-	return !isLocal && hasModuleFlag(m, "SemanticInterposition")
+	interposes, _ := ModuleFlag(m, "SemanticInterposition")
+	return !isLocal && interposes != 0
 }
 
-// hasModuleFlag reports whether !llvm.module.flags gives a key a number other than 0.
-func hasModuleFlag(m *ir.Module, key string) bool {
+// ModuleFlag returns the number that !llvm.module.flags gives a key.
+func ModuleFlag(m *ir.Module, key string) (int64, bool) {
 	flags := m.NamedMetadataDefs["llvm.module.flags"]
 	if flags == nil {
-		return false
+		return 0, false
 	}
 	for _, flag := range flags.Nodes {
 		items := Items(flag)
@@ -42,8 +43,9 @@ func hasModuleFlag(m *ir.Module, key string) bool {
 			continue
 		}
 		if name, ok := items[1].(*metadata.String); ok && name.Value == key {
-			return !IsZero(ValueIn(items[2]))
+			number, ok := IntOf(ValueIn(items[2]))
+ return int64(number.Uint64()), ok
 		}
 	}
-	return false
+	return 0, false
 }

@@ -104,3 +104,6 @@ func (p Pred) Swapped() Pred {
 
 // Unsigned returns the unsigned counterpart of an integer predicate.
 func (p Pred) Unsigned() Pred { return p &^ signed }
+
+// Signed returns the signed counterpart of an integer predicate that orders.
+func (p Pred) Signed() Pred { return p | signed }

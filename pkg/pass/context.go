@@ -105,17 +105,34 @@ func (c *Context) BeginIn(rule *Rule, f *edit.Func) bool {
 	return true
 }
 
+// BeginAt is Begin for one rewrite of some globals, which counts once for each.
+func (c *Context) BeginAt(rule *Rule, globals ...constant.Constant) bool {
+	if !c.Allows(rule) {
+		return false
+	}
+	for _, global := range globals {
+		c.note(rule, nil, func() Remark {
+			return Remark{Pass: c.step.Name, Rule: rule.Name, Function: global.Ident()[1:], Message: rule.Identity}
+		})
+	}
+	return true
+}
+
 func (c *Context) record(rule *Rule, f *edit.Func, location metadata.MDNode) {
+	c.note(rule, f, func() Remark { return c.remark(rule, f, location, rule.Identity) })
+}
+
+func (c *Context) note(rule *Rule, f *edit.Func, remark func() Remark) {
 	c.function = f
 	c.count(rule)
-	if d := c.driver; d.Limit != nil {
+	if d := c.driver; d.Limit != nil && d.rewrites < *d.Limit {
 		d.rewrites++
 		if d.Bisected != nil {
-			d.Bisected(d.rewrites, c.remark(rule, f, location, rule.Identity))
+			d.Bisected(d.rewrites, remark())
 		}
 	}
 	if c.step.passedRemarks {
-		c.keep(f, c.remark(rule, f, location, rule.Identity))
+		c.keep(f, remark())
 	}
 }
 

@@ -1,8 +1,6 @@
 package address
 
 import (
-	"github.com/llir/llvm/ir/constant"
-
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
@@ -11,15 +9,7 @@ import (
 // OffsetOf returns how many bytes a scalar getelementptr would add with these
 // indices in place of its own. It fails unless they are all numbers.
 func OffsetOf(gep *edit.Inst, indices []edit.Value) (int64, bool) {
-	null := irx.Zero(gep.Operand(0).Type())
-	operands := []constant.Constant{null}
-	for _, index := range indices {
-		if _, isNumber := irx.IntOf(index); !isNumber {
-			return 0, false
-		}
-		operands = append(operands, index.(constant.Constant))
-	}
-	return offsetFrom(gep.Func(), null, irx.Expr{Op: op.GEP, Typ: gep.Type(), ElemType: gep.ElemType(), Operands: operands}.Constant())
+	return StepWith(gep, func(n int) edit.Value { return indices[n-1] })
 }
 
 // Fixed follows a pointer back through a few casts and constant offsets, and
@@ -38,7 +28,7 @@ func Fixed(f *edit.Func, pointer edit.Value) (base edit.Value, offset int64) {
 			if !irx.IsConstant(gep.Operand(gep.NumOperands() - 1)) { // the usual case, at no cost
 				break
 			}
-			step, ok = OffsetOf(gep, gep.OperandList(1, gep.NumOperands()))
+			step, ok = Step(gep)
 		} else if irx.IsConstant(base) {
 			step, ok = offsetFrom(f, from, base)
 		}

@@ -70,6 +70,20 @@ func (a *Analysis) Of(access *edit.Inst) Location {
 	return l
 }
 
+// Moved returns the location that the same access would have some bytes from another pointer.
+func (a *Analysis) Moved(l Location, pointer edit.Value, offset int64) Location {
+	moved := a.At(pointer, l.Size)
+	moved.Offset += offset
+	moved.tags = l.tags
+	return moved
+}
+
+// IsOnStack reports whether the location is in the frame of the function, and so ends when that returns.
+func (l *Location) IsOnStack() bool { return l.object.kind == stack }
+
+// IsUnshared reports whether only the function's own pointers lead to the location.
+func (l *Location) IsUnshared() bool { return l.object.isUnshared() }
+
 // Overlap reports whether two locations may have a byte in common that is
 // written through one of them.
 func (a *Analysis) Overlap(x, y *Location) bool {
@@ -113,6 +127,9 @@ func (l *Location) IsReadOnly() bool { return l.object.readOnly || l.tags != nil
 func (a *Analysis) MayWrite(i *edit.Inst, l *Location) bool {
 	return !l.IsReadOnly() && a.affects(i, l, known.Writes)
 }
+
+// MayRead reports whether i may read the location, or let another thread do so.
+func (a *Analysis) MayRead(i *edit.Inst, l *Location) bool { return a.affects(i, l, known.Reads) }
 
 // MayAccess reports whether i may read or change the location, or let another thread do so.
 func (a *Analysis) MayAccess(i *edit.Inst, l *Location) bool {

@@ -37,7 +37,7 @@ const (
 func (a *Analysis) objectOf(base edit.Value) *object {
 	o := a.objects[base]
 	if o == nil {
-		if root := underlying(base); root != base && a.objects[root] != nil {
+		if root := Underlying(base); root != base && a.objects[root] != nil {
 			o = a.objects[root]
 		} else {
 			o = a.classify(root)
@@ -48,9 +48,9 @@ func (a *Analysis) objectOf(base edit.Value) *object {
 	return o
 }
 
-// underlying returns the one value that v is derived from, through phis and
+// Underlying returns the one value that v is derived from, through phis and
 // selects too. If there are several, or they are far away, it returns v.
-func underlying(v edit.Value) (root edit.Value) {
+func Underlying(v edit.Value) (root edit.Value) {
 	const limit = 24
 	seen := append(make([]edit.Value, 0, limit), v)
 	visit := func(next edit.Value) {

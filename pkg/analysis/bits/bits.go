@@ -34,6 +34,19 @@ func (k Known) meet(l Known) Known                     { return Known{k.Zeros.An
 // Of returns the known bits of an integer or a vector of integers.
 func Of(v edit.Value) Known { return of(v, maxDepth) }
 
+// Within is Of that looks only so many instructions deep.
+func Within(v edit.Value, depth int) Known { return of(v, depth) }
+
+// IsNonNegative reports whether no lane of an integer has its sign bit set, unless it is poison.
+func IsNonNegative(v edit.Value) bool { return isNonNegative(v, maxDepth/2) }
+
+func isNonNegative(v edit.Value, depth int) bool {
+	if i := edit.As(v, op.Add, op.Mul, op.Shl); i != nil && depth > 0 && i.Flags().Has(op.NSW) {
+		return isNonNegative(i.Operand(0), depth-1) && (i.Op() == op.Shl || isNonNegative(i.Operand(1), depth-1))
+	}
+	return of(v, depth+1).IsNonNegative()
+}
+
 // Disjoint reports whether two integers have no set bit in common, so that or, xor and add agree.
 func Disjoint(x, y edit.Value) bool { return Of(x).Max().And(Of(y).Max()).IsZero() }
 
@@ -65,9 +78,21 @@ func of(v edit.Value, depth int) Known {
 	case code == op.Select:
 		return operand(1).meet(operand(2))
 	case code == op.Phi && i.NumOperands() == 2:
-		return ofPhi(i, depth, nothing)
+		k := ofPhi(i, depth, nothing)
+		k.Zeros = k.Zeros.Or(highZeros(RangeOf(i)))
+		return k
+	case code == op.Load || code == op.Call:
+		nothing.Zeros = highZeros(RangeOf(i))
 	}
 	return nothing
+}
+
+// highZeros returns the bits above the greatest member of a range.
+func highZeros(r Range) arith.Int {
+	if r.Low.CmpUnsigned(r.High) > 0 {
+		return arith.Uint(r.Low.Width(), 0)
+	}
+	return arith.LowMask(r.Low.Width(), r.High.Len()).Not()
 }
 
 // ofPhi knows the low zeros of an induction variable, and what two plain inputs share.

@@ -71,7 +71,7 @@ func (t taint) spares(v edit.Value, depth int) bool {
 		if promisesDefined(v) {
 			return true
 		}
-		if depth == 0 || v.NumOperands() > 3 || t.startsAt(v) {
+		if depth == 0 || v.NumOperands() > 3 || v.NumOperands() == 0 || t.startsAt(v) { // a phi may still lack its entries
 			return false
 		}
 		for _, operand := range v.Operands() {

@@ -19,6 +19,7 @@ type Tree struct {
 	order    []*edit.Block
 	children *graph.Graph
 	depth    []int32
+	joins    *joins
 }
 
 // Of returns the dominator tree of f, which is kept until its control flow changes.

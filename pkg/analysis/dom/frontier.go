@@ -2,68 +2,90 @@ package dom
 
 import (
 	"cmp"
-	"container/heap"
 	"slices"
 
 	"github.com/llopt/llopt/pkg/edit"
 )
 
 // Frontier returns the iterated dominance frontier of some blocks, ordered by
-// ID: where a variable that they assign needs phis. It goes only through blocks
-// that satisfy wanted, which must hold wherever the variable is live on entry.
-// The method is Sreedhar and Gao's, deepest block first.
+// ID: where a variable that they assign may need phis. It goes only through blocks
+// that satisfy wanted, which may be nil. Its time depends on the answer, not on the function.
 func (t *Tree) Frontier(defining []*edit.Block, wanted func(*edit.Block) bool) (frontier []*edit.Block) {
-	t.findChildren()
-	queue := &deepestFirst{depth: t.depth}
-	queued := map[int32]bool{}
-	placed := map[int32]bool{}
-	walked := map[int32]bool{}
-	enqueue := func(node int32) {
-		if !queued[node] {
-			queued[node] = true
-			heap.Push(queue, node)
-		}
+	if t.joins == nil {
+		t.findJoins()
 	}
-	for _, b := range defining {
-		if t.Reaches(b) {
-			enqueue(int32(b.ID()))
-		}
-	}
-	for queue.Len() > 0 {
-		root := heap.Pop(queue).(int32)
-		for stack := []int32{root}; len(stack) > 0; {
-			node := stack[len(stack)-1]
-			stack = stack[:len(stack)-1]
-			if walked[node] {
-				continue
+	j := t.joins
+	j.round++
+	work := slices.DeleteFunc(slices.Clone(defining), func(b *edit.Block) bool { return !t.Reaches(b) })
+	for len(work) > 0 {
+		node := work[len(work)-1].ID()
+		work = work[:len(work)-1]
+		first := t.tree.First[node]
+		j.search(1, 0, j.leaves, j.starts[first], j.starts[first+t.tree.Size[node]], t.depth[node], func(target int32) {
+			if b := t.blocks[target]; j.placed[target] != j.round && (wanted == nil || wanted(b)) {
+				j.placed[target] = j.round
+				frontier = append(frontier, b)
+				work = append(work, b)
 			}
-			walked[node] = true
-			for _, succ := range t.cfg.Succs(int(node)) {
-				if t.depth[succ] <= t.depth[root] && !placed[succ] && wanted(t.blocks[succ]) {
-					placed[succ] = true
-					frontier = append(frontier, t.blocks[succ])
-					enqueue(succ)
-				}
-			}
-			for _, child := range t.children.Succs(int(node)) {
-				if wanted(t.blocks[child]) { // below any other, a later assignment is the one that counts
-					stack = append(stack, child)
-				}
-			}
-		}
+		})
 	}
 	slices.SortFunc(frontier, func(a, b *edit.Block) int { return cmp.Compare(a.ID(), b.ID()) })
 	return frontier
 }
 
-type deepestFirst struct{ nodes, depth []int32 }
+// joins has the edges that are not in the tree, in the preorder of their sources. The
+// frontier of a block is the targets, no deeper than it, of those that leave from its subtree.
+type joins struct {
+	targets []int32
+	starts  []int32 // by preorder position, the first edge from there on
+	// shallowest is a binary heap over the edges, with the least depth of a target in each range.
+	shallowest []int32
+	leaves     int32
+	placed     []int32 // by ID, the last round that found the block
+	round      int32
+}
 
-func (q *deepestFirst) Len() int           { return len(q.nodes) }
-func (q *deepestFirst) Less(i, j int) bool { return q.depth[q.nodes[i]] > q.depth[q.nodes[j]] }
-func (q *deepestFirst) Swap(i, j int)      { q.nodes[i], q.nodes[j] = q.nodes[j], q.nodes[i] }
-func (q *deepestFirst) Push(node any)      { q.nodes = append(q.nodes, node.(int32)) }
-func (q *deepestFirst) Pop() (node any) {
-	node = q.nodes[len(q.nodes)-1]
-	q.nodes = q.nodes[:len(q.nodes)-1]
-	return node
+func (t *Tree) findJoins() {
+	t.findChildren()
+	j := &joins{placed: make([]int32, len(t.blocks)), leaves: 1}
+	byPreorder := make([]int32, t.tree.Size[t.root])
+	for node := range t.blocks {
+		if t.tree.Reaches(node) {
+			byPreorder[t.tree.First[node]] = int32(node)
+		}
+	}
+	for _, node := range byPreorder {
+		j.starts = append(j.starts, int32(len(j.targets)))
+		for _, succ := range t.cfg.Succs(int(node)) {
+			if t.tree.Parent[succ] != node {
+				j.targets = append(j.targets, succ)
+			}
+		}
+	}
+	j.starts = append(j.starts, int32(len(j.targets)))
+	for int(j.leaves) < len(j.targets) {
+		j.leaves *= 2
+	}
+	j.shallowest = make([]int32, 2*j.leaves)
+	for n, target := range j.targets {
+		j.shallowest[int(j.leaves)+n] = t.depth[target]
+	}
+	for n := j.leaves - 1; n > 0; n-- {
+		j.shallowest[n] = min(j.shallowest[2*n], j.shallowest[2*n+1])
+	}
+	t.joins = j
+}
+
+// search reports the edges from first up to end whose targets are within a depth.
+// It looks under one node of the heap, which covers the edges from low up to high.
+func (j *joins) search(node, low, high, first, end, depth int32, found func(target int32)) {
+	switch {
+	case high <= first || end <= low || j.shallowest[node] > depth:
+	case node >= j.leaves:
+		found(j.targets[low])
+	default:
+		middle := (low + high) / 2
+		j.search(2*node, low, middle, first, end, depth, found)
+		j.search(2*node+1, middle, high, first, end, depth, found)
+	}
 }

@@ -24,3 +24,19 @@ func (t *Tree) CommonInst(insts ...*edit.Inst) (common *edit.Inst) {
 	}
 	return common
 }
+
+// Arrange puts all reachable blocks, given in some reverse postorder, in a preorder of the tree that is one too.
+func (t *Tree) Arrange(order []*edit.Block) []*edit.Block {
+	arranged := make([]*edit.Block, len(order))
+	next := make([]int32, len(t.blocks)) // by ID, the place of the next child
+	for _, b := range order {
+		var place int32
+		if parent := t.tree.Parent[b.ID()]; parent >= 0 {
+			place = next[parent]
+			next[parent] += t.tree.Size[b.ID()]
+		}
+		arranged[place] = b
+		next[b.ID()] = place + 1
+	}
+	return arranged
+}
