@@ -1,6 +1,7 @@
 package passes
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -95,8 +96,20 @@ func expandWord(word string, platform target.Platform) []string {
 	switch name, _ := splitParameter(word); {
 	case word == defaultName:
 		return Default(platform)
+	case LevelOf(word) > 0:
+		return Optimizing(platform)
 	case word == defaultName+"<O0>", name == "require", name == "invalidate": // analyses come and go by themselves
 		return nil
 	}
 	return []string{word}
+}
+
+// LevelOf returns 2 for a list that has default<O2> in it, and so on, and 0 for any other.
+func LevelOf(list string) int {
+	for level := 3; level > 0; level-- {
+		if strings.Contains(list, fmt.Sprintf("%s<O%d>", defaultName, level)) {
+			return level
+		}
+	}
+	return 0
 }

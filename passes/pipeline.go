@@ -70,3 +70,31 @@ func Default(platform target.Platform) []string {
 	}
 	return slices.Clone(intel)
 }
+
+// prepare drops what nothing reaches, and cleans each function enough for the passes that look across calls.
+var prepare = []string{
+	"globaldce",
+	"sroa", "early-cse", "simplifycfg",
+	"globalopt", "ipsccp",
+}
+
+// bottomUp finishes each function before its callers inline it.
+var bottomUp = []string{
+	"inline", "sroa", "early-cse", "simplifycfg", "instcombine",
+	// What the first round brought in may have made a call direct, or its arguments known.
+	"inline", "sroa", "simplifycfg", "instcombine",
+	"loop-rotate", "licm", "simplifycfg", "instcombine", "loop-deletion", "loop-unroll",
+	"sroa", "memcpyopt", "gvn", "instcombine", "simplifycfg", "dse", "dce",
+	"function-attrs",
+}
+
+// finish does what would only hinder a caller that inlines the function.
+var finish = []string{
+	"elim-avail-extern", "globalopt", "globaldce",
+	"lower-constant-intrinsics", "sroa", "sccp", "licm", "indvars", "loop-deletion", "gvn", "instcombine", "simplifycfg",
+}
+
+// Optimizing returns the names of the passes of -O1, -O2 and -O3, which differ in how far they may grow the code.
+func Optimizing(platform target.Platform) []string {
+	return slices.Concat(prepare, bottomUp, finish, Default(platform))
+}

@@ -112,6 +112,11 @@ func (e *Evaluator) Takes(from, to *edit.Block) bool {
 	return own.left == e.run && (own.taken == nil || own.taken == to)
 }
 
+// Decides reports whether the last run reached a block, and knew which way it is left.
+func (e *Evaluator) Decides(b *edit.Block) bool {
+	return e.runs[b.ID()].left == e.run && e.runs[b.ID()].taken != nil
+}
+
 // meet knows a phi if all edges that are taken bring the same, and none can come back round a loop.
 func (e *Evaluator) meet(phi *edit.Inst) (common Fact) {
 	for n, pred := range phi.Targets() {

@@ -9,9 +9,9 @@ import (
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/flow"
 	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/target/known"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
-	"github.com/llopt/llopt/pkg/target/known"
 )
 
 var threadEdge = &pass.Rule{
@@ -32,22 +32,22 @@ func (s *simplifier) thread(b *edit.Block) bool {
 		return false
 	}
 	end := b.Terminator()
-	var target *edit.Block
+	var next *edit.Block
 	var chosen []*edit.Block
 	for _, pred := range preds {
 		taken := flow.Taken(end, edge{pred, b}.valueOf(end.Operand(0), edgeDepth))
-		if taken != nil && (target == nil || taken == target) && !s.order.IsHeader(taken) && s.order.Position(pred) > 0 {
-			target = taken
+		if taken != nil && (next == nil || taken == next) && !s.order.IsHeader(taken) && s.order.Position(pred) > 0 {
+			next = taken
 			chosen = append(chosen, pred)
 		}
 	}
 	isChosen := func(pred *edit.Block) bool { return slices.Contains(chosen, pred) }
-	if target == nil || s.order.Position(b) == 0 || s.order.IsHeader(b) || !b.CanSplitPreds(isChosen) || !s.canCopy(b) ||
+	if next == nil || s.order.Position(b) == 0 || s.order.IsHeader(b) || !b.CanSplitPreds(isChosen) || !s.canCopy(b) ||
 		!s.Begin(threadEdge, end) {
 		return false
 	}
 	if len(chosen) == len(preds) {
-		b.KeepEdge(target)
+		b.KeepEdge(next)
 		return true
 	}
 	for i := range b.Insts() {
@@ -62,11 +62,11 @@ func (s *simplifier) thread(b *edit.Block) bool {
 		copier.Set(phi.ID(), phi.Incoming(funnel))
 	}
 	copier.Straight(b, edit.AtEnd(funnel))
-	for phi := range target.Phis() {
+	for phi := range next.Phis() {
 		phi.AddIncoming(copier.Of(phi.Incoming(b)), funnel)
 	}
 	b.RemovePhiEntries(funnel)
-	funnel.Jump(target)
+	funnel.Jump(next)
 	edit.EraseIfDead(copier.Of(end.Operand(0)))
 	return true
 }

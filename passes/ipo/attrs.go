@@ -1,5 +1,19 @@
 package ipo
 
+import (
+	"slices"
+
+	"github.com/llir/llvm/ir/types"
+
+	"github.com/llopt/llopt/pkg/analysis/alias"
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/flow"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/pass"
+	"github.com/llopt/llopt/pkg/target/known"
+)
+
 var functionAttrsPass = &pass.Pass{
 	Name: "function-attrs",
 	Doc: "Finds, callees first, what a function cannot do, and says so in attributes that every LLVM reads. " +

@@ -1,5 +1,17 @@
 package ipo
 
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/llopt/llopt/internal/partial"
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/pass"
+)
+
 // Thresholds, in the units of partial.Cost, on what a body may cost beyond the call that it replaces.
 const (
 	plainThreshold  = 45

@@ -1,5 +1,20 @@
 package ipo
 
+import (
+	"slices"
+	"strings"
+
+	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/constant"
+	"github.com/llir/llvm/ir/enum"
+	"github.com/llir/llvm/ir/metadata"
+
+	"github.com/llopt/llopt/internal/references"
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/pass"
+)
+
 var globalDCEPass = &pass.Pass{
 	Name: "globaldce",
 	Doc: "Erases the functions and variables that nothing reaches and no other module needs. " +
@@ -10,8 +25,8 @@ var globalDCEPass = &pass.Pass{
 }
 
 var elimAvailExternPass = &pass.Pass{
-	Name: "elim-avail-extern",
-	Doc:  "Turns each available_externally function into a declaration, once nothing more will be inlined.",
+	Name:  "elim-avail-extern",
+	Doc:   "Turns each available_externally function into a declaration, once nothing more will be inlined.",
 	Rules: []*pass.Rule{borrowedBody},
 	Module: func(c *pass.Context, m *edit.Module) {
 		for _, f := range m.Definitions() {

@@ -1,5 +1,24 @@
 package ipo
 
+import (
+	"slices"
+
+	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/constant"
+	"github.com/llir/llvm/ir/enum"
+	"github.com/llir/llvm/ir/types"
+
+	"github.com/llopt/llopt/internal/pun"
+	"github.com/llopt/llopt/internal/references"
+	"github.com/llopt/llopt/pkg/analysis/address"
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/pass"
+	"github.com/llopt/llopt/pkg/target"
+	"github.com/llopt/llopt/pkg/target/known"
+)
+
 var globalOptPass = &pass.Pass{
 	Name:      "globalopt",
 	Doc:       "Finds the internal variables that are never written, or never read.",

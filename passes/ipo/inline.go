@@ -1,5 +1,14 @@
 package ipo
 
+import (
+	"github.com/llopt/llopt/internal/partial"
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/flow"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/pass"
+)
+
 var inlinePass = &pass.Pass{
 	Name: "inline",
 	Doc: "Replaces a call by the body of its function where that is small, or becomes so with what the call passes. " +

@@ -1,5 +1,18 @@
 package ipo
 
+import (
+	"slices"
+
+	"github.com/llir/llvm/ir/enum"
+
+	"github.com/llopt/llopt/internal/pun"
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/flow"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/target/known"
+)
+
 // inline puts the body of a function in the place of a call.
 func (in *inliner) inline(s site, callee *edit.Func, body *summary) {
 	call := s.call
@@ -20,7 +33,7 @@ func (in *inliner) inline(s site, callee *edit.Func, body *summary) {
 	}
 	in.bindArguments(call, callee)
 	if end := body.blocks[0].Terminator(); end.Op() == op.Ret && call.Op() == op.Call {
-		in.copier.Straight(body.blocks[0], edit.Before(call))
+		in.copier.Straight(body.blocks[0], edit.Before(call).Unlocated())
 		in.settle(s)
 		if end.NumOperands() > 0 {
 			call.ReplaceUses(in.copier.Of(end.Operand(0)))
@@ -71,7 +84,7 @@ func (in *inliner) spliceBlocks(call *edit.Inst, body *summary, s site) {
 		rest = call.SplitEdge(0, "")
 		pad = call.Targets()[1]
 	} else {
-		rest = call.Next().SplitBefore("")
+		rest = call.SplitAfter("")
 	}
 	entry := in.caller.NewBlock("", head)
 	in.copier.Blocks(body.blocks, entry)
@@ -138,7 +151,7 @@ func (in *inliner) redirectUnwinding(head, pad *edit.Block) {
 // joinHandler lets resumes go on in the code behind a landing pad, as if they came from head.
 func joinHandler(outer *edit.Inst, head *edit.Block, resumes []*edit.Inst) {
 	pad := outer.Block()
-	handler := outer.Next().SplitBefore(edit.Suffixed(pad.Name(), ".body"))
+	handler := outer.SplitAfter(edit.Suffixed(pad.Name(), ".body"))
 	for original := range pad.Insts() {
 		if original.Op().IsTerminator() {
 			break

@@ -1,6 +1,21 @@
 package ipo
 
-import "math/bits"
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/llir/llvm/ir"
+
+	"github.com/llopt/llopt/internal/partial"
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/flow"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/target"
+	"github.com/llopt/llopt/pkg/target/known"
+)
 
 // summary is what the inliner needs of a callee. It is worked out once.
 type summary struct {
@@ -10,8 +25,8 @@ type summary struct {
 	cost     int           // of all its instructions
 
 	isForced, isForbidden, isHinted, isCold bool
-	hasCycle, isReducible bool
-	hasLandingPad, mayThrow bool
+	hasCycle, isReducible                   bool
+	hasLandingPad, mayThrow                 bool
 }
 
 func summarize(f *edit.Func) *summary {

@@ -1,5 +1,17 @@
 package memory
 
+import (
+	"slices"
+
+	"github.com/llir/llvm/ir/constant"
+
+	"github.com/llopt/llopt/internal/simplify"
+	"github.com/llopt/llopt/pkg/analysis/dom"
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+)
+
 // conditions holds what the branches above the block in hand have shown. Blocks come in
 // the preorder of the dominator tree, so the facts about each value form a stack.
 type conditions struct {

@@ -1,5 +1,18 @@
 package memory
 
+import (
+	"slices"
+
+	"github.com/llopt/llopt/internal/simplify"
+	"github.com/llopt/llopt/pkg/analysis/dom"
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/flow"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/pass"
+	"github.com/llopt/llopt/pkg/target/known"
+)
+
 var earlyCSEPass = &pass.Pass{
 	Name: "early-cse",
 	Doc: "In one walk of the dominator tree, simplifies each instruction, reuses an equal one from above, " +

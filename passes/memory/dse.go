@@ -1,5 +1,17 @@
 package memory
 
+import (
+	"cmp"
+
+	"github.com/llopt/llopt/pkg/analysis/address"
+	"github.com/llopt/llopt/pkg/analysis/alias"
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/pass"
+	"github.com/llopt/llopt/pkg/target/known"
+)
+
 var dsePass = &pass.Pass{
 	Name:      "dse",
 	Doc:       "Erases the stores, copies and fills whose bytes nothing can read.",

@@ -1,5 +1,23 @@
 package memory
 
+import (
+	"cmp"
+	"slices"
+
+	"github.com/llir/llvm/ir/types"
+
+	"github.com/llopt/llopt/internal/pun"
+	"github.com/llopt/llopt/internal/simplify"
+	"github.com/llopt/llopt/pkg/analysis/address"
+	"github.com/llopt/llopt/pkg/analysis/alias"
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/flow"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/pass"
+	"github.com/llopt/llopt/pkg/target/known"
+)
+
 var (
 	forwardToLoad = &pass.Rule{
 		Name:     "forward-to-load",

@@ -1,6 +1,14 @@
 package memory
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/llir/llvm/ir/constant"
+
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+)
 
 // table finds an earlier instruction by what it computes. It is open-addressed, and never fills.
 type table []slot

@@ -1,5 +1,18 @@
 package memory
 
+import (
+	"math"
+
+	"github.com/llopt/llopt/internal/pun"
+	"github.com/llopt/llopt/pkg/analysis/address"
+	"github.com/llopt/llopt/pkg/analysis/alias"
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/flow"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/target/known"
+)
+
 // timeline lists, block by block, the instructions that touch memory or may not return,
 // so that a search from one access need not step over all the others.
 type timeline struct {
@@ -55,11 +68,17 @@ func (t *timeline) eventOf(i *edit.Inst) *event {
 	return &t.events[t.places[i.ID()]]
 }
 
-func (t *timeline) within(b *edit.Block) []event { return t.events[t.ranges[b.ID()][0]:t.ranges[b.ID()][1]] }
+func (t *timeline) within(b *edit.Block) []event {
+	return t.events[t.ranges[b.ID()][0]:t.ranges[b.ID()][1]]
+}
 
-func (t *timeline) before(i *edit.Inst) []event { return t.events[t.ranges[i.Block().ID()][0]:t.places[i.ID()]] }
+func (t *timeline) before(i *edit.Inst) []event {
+	return t.events[t.ranges[i.Block().ID()][0]:t.places[i.ID()]]
+}
 
-func (t *timeline) after(i *edit.Inst) []event { return t.events[t.places[i.ID()]+1 : t.ranges[i.Block().ID()][1]] }
+func (t *timeline) after(i *edit.Inst) []event {
+	return t.events[t.places[i.ID()]+1 : t.ranges[i.Block().ID()][1]]
+}
 
 // locate returns what an event accesses or fills, or nil if it is no simple access and no transfer of a fixed size.
 func (t *timeline) locate(e *event) *alias.Location {

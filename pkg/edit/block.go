@@ -245,6 +245,9 @@ func (i *Inst) SplitBefore(name string) *Block {
 	return tail
 }
 
+// SplitAfter is SplitBefore for what follows i, debug records included.
+func (i *Inst) SplitAfter(name string) *Block { return i.next.SplitBefore(name) }
+
 // takeFrom moves first and the rest of its block to the end of b.
 func (b *Block) takeFrom(first *Inst) {
 	from := first.block

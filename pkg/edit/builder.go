@@ -87,6 +87,12 @@ func (b *Builder) At(i *Inst) *Builder {
 	return b
 }
 
+// Unlocated gives what is built from now on no debug location.
+func (b *Builder) Unlocated() *Builder {
+	b.location = nil
+	return b
+}
+
 // Named names the next instruction.
 func (b *Builder) Named(name string) *Builder {
 	b.name = name

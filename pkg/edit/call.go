@@ -227,8 +227,13 @@ func (i *Inst) IsSpeculatable() bool {
 
 // DropAssumptions removes the metadata and attributes that make a bad value
 // undefined behaviour, or that hold only where the instruction stood.
-func (i *Inst) DropAssumptions() {
-	i.KeepAttachments("fpmath", "annotation")
+func (i *Inst) DropAssumptions() { i.DropAssumptionsBut() }
+
+// DropAssumptionsBut is DropAssumptions that keeps some kinds of metadata.
+func (i *Inst) DropAssumptionsBut(kept ...string) {
+	if len(i.md) > 0 {
+		i.KeepAttachments(append([]string{"fpmath", "annotation"}, kept...)...)
+	}
 	if !i.op.IsCall() {
 		return
 	}

@@ -85,7 +85,7 @@ func (i *Inst) ToCall() *Inst {
 func (i *Inst) ToInvoke(pad *Block) *Block {
 	raw := irx.Clone(i.shell()).(*ir.InstCall)
 	head := i.block
-	rest := i.next.SplitBefore("")
+	rest := i.SplitAfter("")
 	head.Terminator().Erase()
 	invoke := i.recast(op.Invoke, &ir.TermInvoke{
 		Invokee: raw.Callee, Args: raw.Args, Typ: raw.Typ, CallingConv: raw.CallingConv, ReturnAttrs: raw.ReturnAttrs,
@@ -150,13 +150,13 @@ func (i *Inst) AddClauses(outer *Inst) {
 	}
 }
 
-// DropDebugUsesOutside says that the variables which i stands for are unknown outside its block.
-func (i *Inst) DropDebugUsesOutside() {
+// DropDebugUses says that the variables which i stands for are unknown in the chosen blocks.
+func (i *Inst) DropDebugUses(chosen func(*Block) bool) {
 	if i.debugUses == nil {
 		return
 	}
 	for _, record := range i.DebugUsers() {
-		if record.block != i.block {
+		if chosen(record.block) {
 			record.ReplaceOperand(i, irx.Undef(i.typ))
 		}
 	}

@@ -37,7 +37,7 @@ type Func struct {
 	uses                 arena[Use]
 
 	names        map[string]bool // nil until a pass gives a name
-	inlineDepth int
+	inlineDepth  int
 	lastSuffix   int
 	folder       fold.Folder
 	memos        []memo

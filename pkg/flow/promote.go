@@ -278,21 +278,29 @@ func (p *Promoter) fillPhis() {
 // returns the alloca, or nil if there are none. A copy of the block then stores to
 // the same variable, and promoting it again makes the phis that the copies call for.
 func Demote(i *edit.Inst) *edit.Inst {
-	i.DropDebugUsesOutside()
-	if !i.Escapes() {
-		return nil
-	}
-	slot := NewVariable(i.Func(), i.Type(), 1)
+	return DemoteBeyond(i, func(b *edit.Block) bool { return b != i.Block() })
+}
+
+// DemoteBeyond is Demote for the uses in the blocks that lie outside some region.
+func DemoteBeyond(i *edit.Inst, isOutside func(*edit.Block) bool) (slot *edit.Inst) {
+	i.DropDebugUses(isOutside)
 	for use := range i.Uses() {
-		switch b := use.Block(); {
-		case b == i.Block():
-		case use.User().IsPhi():
+		b := use.Block()
+		if !isOutside(b) {
+			continue
+		}
+		if slot == nil {
+			slot = NewVariable(i.Func(), i.Type(), 1)
+		}
+		if use.User().IsPhi() {
 			use.Set(edit.AtEnd(b).Load(i.Type(), slot, 1))
-		default:
+		} else {
 			use.Set(edit.Before(use.User()).Load(i.Type(), slot, 1))
 		}
 	}
-	edit.AtEnd(i.Block()).Store(i, slot, 1)
+	if slot != nil {
+		edit.AtEnd(i.Block()).Store(i, slot, 1)
+	}
 	return slot
 }
 

@@ -2,7 +2,9 @@ package llopt
 
 import (
 	"flag"
+	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/llir/llvm/ir"
@@ -18,7 +20,8 @@ type Options struct {
 	pass.Settings
 	// Target says what the module is compiled for, where the module does not or is to be overruled.
 	Target target.Overrides
-	// Passes names the passes to run, in order, or holds lists of them as -passes does. nil means the default pipeline.
+	// Passes names the passes to run, in order, or holds lists of them as -passes does.
+	// nil means the pipeline of the Level, and at level 0 the light one for use after opt.
 	Passes []string
 	// Custom makes passes of your own available by name.
 	Custom []*pass.Pass
@@ -65,6 +68,12 @@ func (o *Options) Pipeline() ([]*pass.Pass, error) {
 	if err := o.Target.Validate(); err != nil {
 		return nil, err
 	}
+	if o.Level < 0 || o.Level > 3 {
+		return nil, errors.Errorf("the level is %d, and must be from 0 to 3", o.Level)
+	}
+	if o.Passes == nil && o.Level > 0 {
+		return passes.Named(passes.Optimizing(o.Platform))
+	}
 	if o.Passes == nil {
 		return passes.Named(passes.Default(o.Platform))
 	}
@@ -80,6 +89,15 @@ func (o *Options) Pipeline() ([]*pass.Pass, error) {
 
 // AddFlags defines the command's flags for selecting passes and modes, which then set o.
 func (o *Options) AddFlags(flags *flag.FlagSet) {
+	for n, usage := range []string{"optimize, and grow the code little", "optimize in place of opt -O2", "inline and unroll more than -O2"} {
+		flags.BoolFunc(fmt.Sprint("O", n+1), usage, func(text string) error {
+			isOn, err := strconv.ParseBool(text)
+			if isOn {
+				o.Level = n + 1
+			}
+			return err
+		})
+	}
 	flags.Func("passes", "run the passes in this comma-separated `list`, not the default pipeline", func(list string) error {
 		o.Passes = append(o.Passes, strings.Split(list, ",")...)
 		return nil

@@ -1,11 +1,14 @@
 package llopt
 
 import (
+	"cmp"
 	"context"
+	"strings"
 
 	"github.com/llir/llvm/ir"
 	"github.com/pkg/errors"
 
+	"github.com/llopt/llopt/passes"
 	"github.com/llopt/llopt/pkg/check"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/pass"
@@ -27,6 +30,7 @@ func transform(ctx context.Context, m *ir.Module, t *target.Target, pipeline []*
 		return result, errors.WithStack(ctx.Err())
 	}
 	driver := pass.Driver{Settings: o.Settings, Passed: o.Remarks, Missed: o.MissedRemarks, Limit: o.BisectLimit, Bisected: o.Bisected}
+	driver.Level = cmp.Or(o.Level, passes.LevelOf(strings.Join(o.Passes, ",")))
 	for _, observer := range o.Observers {
 		driver.Observers = append(driver.Observers, observer.of(m))
 	}

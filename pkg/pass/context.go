@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/llir/llvm/ir/constant"
 	"github.com/llir/llvm/ir/metadata"
 
 	"github.com/llopt/llopt/pkg/edit"
