@@ -1,6 +1,7 @@
 package combine
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -8,6 +9,7 @@ import (
 	"github.com/llir/llvm/ir/metadata"
 	"github.com/llir/llvm/ir/types"
 
+	"github.com/llopt/llopt/internal/pun"
 	"github.com/llopt/llopt/internal/simplify"
 	"github.com/llopt/llopt/pkg/analysis/address"
 	"github.com/llopt/llopt/pkg/edit"
@@ -18,7 +20,46 @@ import (
 	"github.com/llopt/llopt/pkg/target/known"
 )
 
-var callRules = []*pass.Rule{lowerExpect, eraseMarker, answerQuery, reflectOnTarget, callLibrary}
+var callRules = []*pass.Rule{callDirectly, lowerExpect, eraseMarker, answerQuery, reflectOnTarget, callLibrary}
+
+var callDirectly = &pass.Rule{
+	Name:     "call-directly",
+	Identity: "call (bitcast f)(p) => call f(bitcast p)",
+	When:     "The two types differ only in what their pointers point to, and no attribute names such a type.",
+	On:       []op.Code{op.Call, op.Invoke},
+	Apply: func(_ *pass.Context, i *edit.Inst) bool {
+		callee, ok := address.Source(i.Callee()).(*ir.Func)
+		if !ok || irx.IsOpaque(callee.Typ) || !fitsByCasts(i, callee) {
+			return false
+		}
+		for n, t := range callee.Sig.Params {
+			i.SetOperand(n, edit.Before(i).BitCast(i.Operand(n), t))
+		}
+		i.SetCallee(callee)
+		return true
+	},
+}
+
+func fitsByCasts(call *edit.Inst, callee *ir.Func) bool {
+	stated, ok := call.Callee().Type().(*types.PointerType).ElemType.(*types.FuncType)
+	sig := callee.Sig
+	if !ok || stated.Variadic || sig.Variadic || call.NumArgs() != len(sig.Params) || !irx.Equal(call.Type(), sig.RetType) ||
+		call.CallingConv() != callee.CallingConv || call.IsMustTail() {
+		return false
+	}
+	namesType := func(attrs []ir.ParamAttribute) bool {
+		return slices.ContainsFunc(attrs, func(a ir.ParamAttribute) bool { return irx.AttrOf(a).Type != nil })
+	}
+	site := call.Site()
+	for n, t := range sig.Params {
+		arg, attrs := site.Arg(n)
+		isCast := types.IsPointer(t) && irx.CanCast(op.BitCast, arg.Type(), t)
+		if !irx.Equal(arg.Type(), t) && (!isCast || namesType(attrs) || namesType(callee.Params[n].Attrs)) {
+			return false
+		}
+	}
+	return true
+}
 
 var lowerExpect = &pass.Rule{
 	Name:     "lower-expect",
@@ -154,22 +195,45 @@ var reflectOnTarget = &pass.Rule{
 
 var callLibrary = &pass.Rule{
 	Name:     "call-library",
-	Identity: `strlen("abc") => 3; pow(x, 2.0) => x * x`,
-	When:     "The name means the function of the C library. A square may not set errno.",
+	Identity: `strlen("abc") => 3; abs(x) => x < 0 ? -x : x; memcpy => llvm.memcpy; llvm.pow(x, 2.0) => x * x`,
+	When:     "The name means the function of the C library, and a copy or fill has a constant size.",
 	On:       []op.Code{op.Call},
 	Rewrite: func(_ *pass.Context, i *edit.Inst) edit.Value {
 		if i.Known() == known.Pow && i.KnownAndPlain() != nil && match.Is(i.Operand(1), two) {
 			return edit.Before(i).With(i.Flags()).Binary(op.FMul, i.Operand(0), i.Operand(0))
 		}
-		callee, ok := i.Callee().(*ir.Func)
-		if !ok || callee.GlobalName != "strlen" || i.Library() == nil || i.NumArgs() != 1 || !types.IsInt(i.Type()) {
-			return nil
-		}
-		if text, ok := simplify.String(i.Func(), i.Operand(0)); ok {
-			return irx.Int(i.Type(), int64(len(text)))
+		if row := i.Library(); row != nil && i.NumArgs() > 0 && !i.IsMustTail() {
+			return libraryResult(i, row)
 		}
 		return nil
 	},
 }
 
 var two = match.FloatIs(2)
+
+func libraryResult(i *edit.Inst, row *known.Func) edit.Value {
+	x := i.Operand(0)
+	b := edit.Before(i)
+	size, isFixed := irx.IndexOf(i.Operand(i.NumArgs()-1), math.MaxInt32)
+	switch row.Name {
+	case "strlen":
+		if text, ok := simplify.String(i.Func(), x); ok && types.IsInt(i.Type()) {
+			return irx.Int(i.Type(), int64(len(text)))
+		}
+	case "abs", "labs", "llabs":
+		if types.IsInt(i.Type()) && irx.Equal(x.Type(), i.Type()) {
+			return b.Select(b.Compare(op.SLT, x, irx.Zero(x.Type())), b.With(op.NSW).Neg(x), x)
+		}
+	case "memcpy":
+		if isFixed && irx.Equal(x.Type(), i.Type()) {
+			pun.Copy(b, x, i.Operand(1), int64(size), 1, 1)
+			return x
+		}
+	case "memset":
+		if isFixed && irx.Equal(x.Type(), i.Type()) {
+			pun.Fill(b, x, b.Cast(op.Trunc, i.Operand(1), types.I8), i.Operand(2), 1)
+			return x
+		}
+	}
+	return nil
+}

@@ -21,12 +21,12 @@ var memoryRules = []*pass.Rule{mergeOffsets, raiseAlignment, storeNothing, acces
 
 var mergeOffsets = &pass.Rule{
 	Name:     "merge-offsets",
-	Identity: "&(&p[C])[D] => p + bytes",
-	When:     "Pointers are opaque, and both offsets are constants.",
+	Identity: "&(&p[C])[D] => p + bytes; with typed pointers, &(&p->a)->b => &p->a.b",
+	When:     "Both offsets are constants.",
 	On:       []op.Code{op.GEP},
 	Rewrite: func(c *pass.Context, i *edit.Inst) edit.Value {
 		inner := edit.As(i.Operand(0), op.GEP)
-		if inner == nil || !irx.IsOpaque(i.Type()) || c.Target.HasTypedMemory() || !c.Target.IsKnown() {
+		if inner == nil || c.Target.HasTypedMemory() || !c.Target.IsKnown() {
 			return nil
 		}
 		second, ok := address.Step(i)
@@ -37,12 +37,23 @@ var mergeOffsets = &pass.Rule{
 		if !ok || max(first, -first, second, -second) > math.MaxInt32/2 {
 			return nil
 		}
+		if !irx.IsOpaque(i.Type()) {
+			return joinIndices(i, inner)
+		}
 		space, _ := irx.Space(i.Type())
 		offset := irx.Int(irx.IntType(c.Target.IndexBits(space)), first+second)
 		flags := i.Flags() & inner.Flags() & op.InBounds
 		flags |= flagIf(flags != 0, i.Flags()&inner.Flags())
 		return edit.Before(i).With(flags).GEP(types.I8, inner.Operand(0), offset)
 	},
+}
+
+func joinIndices(outer, inner *edit.Inst) edit.Value {
+	if outer.NumOperands() < 2 || inner.NumOperands() < 2 || !irx.IsZero(outer.Operand(1)) {
+		return nil
+	}
+	indices := slices.Concat(inner.OperandList(1, inner.NumOperands()), outer.OperandList(2, outer.NumOperands()))
+	return edit.Before(outer).With(outer.Flags()&inner.Flags()).GEP(inner.ElemType(), inner.Operand(0), indices...)
 }
 
 var raiseAlignment = &pass.Rule{

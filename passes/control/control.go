@@ -4,4 +4,6 @@ package control
 import "github.com/llopt/llopt/pkg/pass"
 
 // Passes lists the passes of the family.
-func Passes() []*pass.Pass { return []*pass.Pass{simplifyPass, adcePass, sccpPass, ipsccpPass} }
+func Passes() []*pass.Pass {
+	return []*pass.Pass{simplifyPass, adcePass, sccpPass, ipsccpPass, tailCallPass}
+}

@@ -9,9 +9,9 @@ import (
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/flow"
 	"github.com/llopt/llopt/pkg/irx"
-	"github.com/llopt/llopt/pkg/target/known"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
+	"github.com/llopt/llopt/pkg/target/known"
 )
 
 var threadEdge = &pass.Rule{

@@ -21,13 +21,18 @@ import (
 
 var globalOptPass = &pass.Pass{
 	Name:      "globalopt",
-	Doc:       "Finds the internal variables that are never written, or never read.",
-	Rules:     []*pass.Rule{neverWritten, neverRead},
+	Doc:       "Finds the internal variables that are never written or never read, and sees through aliases of functions.",
+	Rules:     []*pass.Rule{callAliasee, neverWritten, neverRead},
 	Module:    optimizeGlobals,
 	KeepsOpen: true,
 }
 
 var (
+	callAliasee = &pass.Rule{
+		Name:     "call-aliasee",
+		Identity: "call alias => call its function",
+		When:     "The linker can replace neither.",
+	}
 	neverWritten = &pass.Rule{
 		Name:     "never-written",
 		Identity: "global x => constant x",
@@ -47,6 +52,7 @@ type usage struct {
 }
 
 func optimizeGlobals(c *pass.Context, m *edit.Module) {
+	resolveAliases(c, m)
 	usages := map[*ir.Global]*usage{}
 	for _, g := range m.IR.Globals {
 		isInternal := g.Linkage == enum.LinkageInternal || g.Linkage == enum.LinkagePrivate
@@ -78,6 +84,27 @@ func optimizeGlobals(c *pass.Context, m *edit.Module) {
 			}
 		case !u.isRead:
 			eraseWrites(c, u.writes)
+		}
+	}
+}
+
+func resolveAliases(c *pass.Context, m *edit.Module) {
+	aliasees := map[edit.Value]*ir.Func{}
+	for _, alias := range m.IR.Aliases {
+		f, ok := alias.Aliasee.(*ir.Func)
+		if ok && irx.Equal(alias.Type(), f.Type()) && !irx.IsInterposable(m.IR, alias) && !irx.IsInterposable(m.IR, f) {
+			aliasees[alias] = f
+		}
+	}
+	if len(aliasees) == 0 {
+		return
+	}
+	for _, f := range m.Funcs() {
+		for _, call := range f.Find(op.Call, op.Invoke) {
+			alias, _ := call.Callee().(*ir.Alias)
+			if aliasee := aliasees[alias]; aliasee != nil && !f.HasAttr("optnone") && c.Begin(callAliasee, call) {
+				call.SetOperand(call.NumOperands()-1, aliasee)
+			}
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/llir/llvm/ir/types"
 
+	"github.com/llopt/llopt/internal/simplify"
 	"github.com/llopt/llopt/pkg/analysis/bits"
 	"github.com/llopt/llopt/pkg/analysis/loops"
 	"github.com/llopt/llopt/pkg/edit"
@@ -17,7 +18,7 @@ import (
 var indVarsPass = &pass.Pass{
 	Name:      "indvars",
 	Doc:       "Simplifies the counters of loops: it merges equal ones, works out their last values, and widens those that index memory.",
-	Rules:     []*pass.Rule{mergeCounters, finalValue, widenCounter},
+	Rules:     []*pass.Rule{mergeCounters, finalValue, widenCounter, testForEnd},
 	Func:      simplifyCounters,
 	Only:      []op.Code{op.Phi},
 	Converges: true,
@@ -29,6 +30,11 @@ var (
 		Name:     "final-value",
 		Identity: "a counter, after its loop => start + step * trips",
 		When:     "The only way out is a test of a counter that moves by one, and the loop has no other effect or a constant trip count.",
+	}
+	testForEnd = &pass.Rule{
+		Name:     "test-for-end",
+		Identity: "do { } while ++i < n => do { } while ++i != n",
+		When:     "i starts below n. The back end can then count down to zero.",
 	}
 	widenCounter = &pass.Rule{
 		Name:     "widen-counter",
@@ -46,6 +52,7 @@ func simplifyCounters(c *pass.Context, f *edit.Func) {
 		}
 		counters := distinctCounters(c, l)
 		replaceFinalValues(c, l, counters)
+		sharpenTest(c, l)
 		for _, narrow := range counters {
 			if !c.Target.IsGPU() {
 				widen(c, l, narrow)
@@ -94,6 +101,53 @@ func replaceFinalValues(c *pass.Context, l *loops.Loop, counters []counter) {
 		replaceOutside(l, own.phi, last)
 		replaceOutside(l, own.next, b.Binary(op.Add, last, own.step))
 	}
+}
+
+func sharpenTest(c *pass.Context, l *loops.Loop) {
+	test, ok := limitOf(l)
+	if !ok || !test.isUnit() || !test.testsNext || test.pred == op.NE || !startsInside(l, test) {
+		return
+	}
+	branch := latchOf(l).Terminator()
+	if !c.Begin(testForEnd, branch) {
+		return
+	}
+	if test.pred == op.ULT {
+		test.next.SetFlags(test.next.Flags() | op.NUW)
+	}
+	pred := op.EQ
+	if branch.Targets()[0] == l.Header {
+		pred = op.NE
+	}
+	old := branch.Operand(0)
+	branch.SetOperand(0, edit.Before(branch).Compare(pred, test.next, test.bound))
+	edit.EraseIfDead(old)
+}
+
+// startsInside reports whether the start of a counter is known to pass its test, by itself or by a branch on the way in.
+func startsInside(l *loops.Loop, test limit) bool {
+	f := l.Header.Func()
+	if v := simplify.Compare(f, test.pred, test.start, test.bound); v != nil {
+		return irx.IsOne(v)
+	}
+	entries := slices.DeleteFunc(slices.Clone(l.Header.Preds()), l.Contains)
+	if len(entries) != 1 {
+		return false
+	}
+	asked := simplify.Relation{Pred: test.pred, X: test.start, Y: test.bound}.Swapped()
+	from, to := entries[0], l.Header
+	const farthest = 4
+	for n := 0; n < farthest && from != nil; n++ {
+		if end := from.Terminator(); end.Op() == op.CondBr && end.Targets()[0] != end.Targets()[1] {
+			if guard := edit.As(end.Operand(0), op.ICmp); guard != nil {
+				if holds, ok := simplify.RelationOf(guard, end.Targets()[0] == to).Implies(asked); ok {
+					return holds
+				}
+			}
+		}
+		from, to = from.SolePred(), from
+	}
+	return false
 }
 
 func replaceOutside(l *loops.Loop, i *edit.Inst, with edit.Value) {

@@ -202,6 +202,8 @@ func (i *Inst) callEffects() known.Effects {
 				effects |= known.ReadsHidden | known.WritesHidden | known.Stalls
 			}
 			return effects
+		} else if callee.library != nil && i.Library() != nil {
+			effects &= callee.library.Effects
 		}
 	}
 	effects = effects&site.allowed | site.forced

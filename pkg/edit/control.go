@@ -117,6 +117,12 @@ func (i *Inst) IsTail() bool {
 	return ok && (call.Tail == enum.TailTail || call.Tail == enum.TailMustTail)
 }
 
+// CanBeTail reports whether nothing about a plain call itself forbids making it a jump.
+func (i *Inst) CanBeTail() bool {
+	tail := i.shell().(*ir.InstCall).Tail
+	return tail != enum.TailNoTail && tail != enum.TailMustTail && !i.HasBundles()
+}
+
 // SetTail replaces the marker of a plain call.
 func (i *Inst) SetTail(tail enum.Tail) {
 	shell := i.Mutable().(*ir.InstCall)

@@ -15,6 +15,8 @@ func IsInterposable(m *ir.Module, global constant.Constant) bool {
 		return isInterposable(m, g.Linkage, g.Preemption, g.Visibility)
 	case *ir.Global:
 		return isInterposable(m, g.Linkage, g.Preemption, g.Visibility)
+	case *ir.Alias:
+		return isInterposable(m, g.Linkage, g.Preemption, g.Visibility)
 	}
 	return true
 }

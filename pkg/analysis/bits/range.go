@@ -100,8 +100,19 @@ func (r Range) Decides(pred op.Pred, c arith.Int) (holds, ok bool) {
 // IsNonNegative reports whether no member has its sign bit set.
 func (r Range) IsNonNegative() bool { return !r.High.IsNegative() && r.Low.CmpUnsigned(r.High) <= 0 }
 
-// RangeOf returns a range for each lane of an integer that is not poison, from its own instruction alone.
+// RangeOf returns a range for each lane of an integer that is not poison, from an instruction or two.
 func RangeOf(v edit.Value) Range {
+	if sum := edit.As(v, op.Add); sum != nil && edit.As(sum.Operand(0), op.Phi, op.ZExt, op.SExt, op.And) != nil {
+		if c, ok := irx.UniformInt(sum.Operand(1)); ok {
+			if r := ownRange(sum.Operand(0)); !r.IsFull() {
+				return r.Shift(c)
+			}
+		}
+	}
+	return ownRange(v)
+}
+
+func ownRange(v edit.Value) Range {
 	if c, ok := irx.UniformInt(v); ok {
 		return Range{Low: c, High: c}
 	}
@@ -161,6 +172,8 @@ func counterRange(phi *edit.Inst, r Range) Range {
 			continue
 		}
 		switch step, ok := irx.IntOf(next.Operand(1)); {
+		case ok && step.Is(1) && upperBound(phi, n, start, &r):
+			return r
 		case ok && next.Flags().Has(op.NSW) && step.IsNegative():
 			return Region(op.SLE, start)
 		case ok && next.Flags().Has(op.NSW):
@@ -170,6 +183,29 @@ func counterRange(phi *edit.Inst, r Range) Range {
 		}
 	}
 	return r
+}
+
+// upperBound reports whether a counter that goes up by one is tested against a number above its
+// start before it goes round along edge n. If so it sets its range.
+func upperBound(phi *edit.Inst, n int, start arith.Int, r *Range) bool {
+	end := phi.Targets()[n].Terminator()
+	if end == nil || end.Op() != op.CondBr || end.Targets()[0] == end.Targets()[1] {
+		return false
+	}
+	test := edit.As(end.Operand(0), op.ICmp)
+	if test == nil || test.Operand(0) != phi.Operand(n) {
+		return false
+	}
+	pred := test.Pred()
+	if end.Targets()[0] != phi.Block() {
+		pred = pred.Inverse()
+	}
+	bound, ok := irx.IntOf(test.Operand(1))
+	if !ok || pred != op.NE && pred.Unsigned() != op.ULT || !Region(pred, bound).Has(start) {
+		return false
+	}
+	*r = Range{Low: start, High: bound.Sub(arith.Uint(bound.Width(), 1))}
+	return true
 }
 
 // statedRange reads !range, or the range attribute of a call's result.
