@@ -80,7 +80,7 @@ var prepare = []string{
 
 // bottomUp finishes each function before its callers inline it.
 var bottomUp = []string{
-	"inline", "sroa", "early-cse", "simplifycfg", "instcombine",
+	"inline", "openmp-deglobalize", "sroa", "early-cse", "simplifycfg", "instcombine",
 	// What the first round brought in may have made a call direct, or its arguments known.
 	"inline", "sroa", "simplifycfg", "instcombine",
 	"loop-rotate", "licm", "simplifycfg", "instcombine", "loop-deletion", "loop-unroll",

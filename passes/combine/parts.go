@@ -19,12 +19,7 @@ var extractAtSource = &pass.Rule{
 	On:       []op.Code{op.ExtractElement, op.ExtractValue},
 	Rewrite: func(_ *pass.Context, i *edit.Inst) edit.Value {
 		if i.Op() == op.ExtractValue {
-			insert := edit.As(i.Operand(0), op.InsertValue)
-			if insert == nil || insert.Indices()[0] == i.Indices()[0] {
-				return nil
-			}
-			i.SetOperand(0, insert.Operand(0))
-			return i
+			return memberAtSource(i)
 		}
 		lane, ok := irx.IndexOf(i.Operand(1), irx.Lanes(i.Operand(0).Type()))
 		if !ok {
@@ -36,6 +31,26 @@ var extractAtSource = &pass.Rule{
 		}
 		return edit.Before(i).ExtractElement(source, irx.I32(position))
 	},
+}
+
+// memberAtSource takes one step back from an extractvalue, or returns nil.
+func memberAtSource(i *edit.Inst) edit.Value {
+	source := edit.As(i.Operand(0), op.InsertValue, op.ExtractValue)
+	if source == nil || !i.Block().IsReachable() {
+		return nil
+	}
+	path, known := i.Indices(), source.Indices()
+	shared := min(len(path), len(known))
+	switch {
+	case source.Op() == op.ExtractValue:
+		return edit.Before(i).ExtractValue(source.Operand(0), slices.Concat(known, path)...)
+	case !slices.Equal(path[:shared], known[:shared]):
+		i.SetOperand(0, source.Operand(0))
+		return i
+	case len(known) < len(path):
+		return edit.Before(i).ExtractValue(source.Operand(1), path[shared:]...)
+	}
+	return nil
 }
 
 var overwrittenPart = &pass.Rule{

@@ -54,18 +54,29 @@ func (f *Func) TestedMemory() string {
 	return ""
 }
 
+// The allocator of the variables that OpenMP's threads may share. A function frees each before it returns.
+const (
+	AllocShared = "__kmpc_alloc_shared"
+	FreeShared  = "__kmpc_free_shared"
+)
+
+// IsSolitary reports whether a symbol belongs to a part of a GPU's run-time library that has no dealings with other threads.
+func IsSolitary(symbol string) bool {
+	prefixes := []string{"__nv_", "__ocml_", "__ockl_get_", "__kmpc_for_static_", "__kmpc_distribute_static_", "__kmpc_get_hardware_"}
+	return symbol == AllocShared || symbol == FreeShared || symbol == "__kmpc_global_thread_num" ||
+		slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(symbol, prefix) })
+}
+
 // KeepsNoPointer reports whether a symbol belongs to a part of a GPU's run-time library that keeps and
 // copies no pointer, calls no function of the program, and makes pointers only to global memory.
 func KeepsNoPointer(symbol string) bool {
-	prefixes := []string{
-		"__nv_", "__ocml_", "__ockl_get_", "__ockl_printf_",
-		"__kmpc_for_static_", "__kmpc_distribute_static_", "__kmpc_barrier", "__kmpc_get_hardware_",
-	}
 	switch symbol {
-	case "vprintf", "__assertfail", "__kmpc_global_thread_num", "__kmpc_target_init", "__kmpc_target_deinit":
-		return true // the workers that __kmpc_target_init starts run only what a fork with a wrapper gives them
+	case "vprintf", "__assertfail", "__kmpc_barrier", "__kmpc_target_deinit":
+		return true
+	case "__kmpc_target_init": // its workers run only what a fork with a wrapper gives them
+		return true
 	}
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(symbol, prefix) })
+	return symbol != AllocShared && IsSolitary(symbol) || strings.HasPrefix(symbol, "__ockl_printf_")
 }
 
 // The arguments of the call that starts a parallel region of OpenMP on a GPU, as LLVM's device runtime has them.
