@@ -13,6 +13,7 @@ import (
 	"github.com/llir/llvm/ir"
 
 	"github.com/llopt/llopt/pkg/llopt"
+	"github.com/llopt/llopt/pkg/pass"
 )
 
 func main() {
@@ -32,6 +33,6 @@ func compile(ctx context.Context, path string) (*ir.Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, err = llopt.OptimizeModule(ctx, m, llopt.Options{Passes: []string{"mem2reg", "default"}})
+	_, err = llopt.OptimizeModule(ctx, m, llopt.Options{Settings: pass.Settings{Level: 2}})
 	return m, err
 }

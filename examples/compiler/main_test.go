@@ -15,8 +15,8 @@ func TestTheProgramRuns(t *testing.T) {
 		t.Fatal(err)
 	}
 	text := m.String()
-	if strings.Contains(text, "alloca") {
-		t.Errorf("a variable is left in memory:\n%s", text)
+	if strings.Contains(text, "alloca") || strings.Contains(text, "@main.next") {
+		t.Errorf("a variable is left in memory, or a small function out of line:\n%s", text)
 	}
 	for _, lli := range []string{"lli-14", "lli-22"} {
 		if got := testenv.Run(t, text, lli); got != "6171\n261\n" {

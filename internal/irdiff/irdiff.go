@@ -13,8 +13,11 @@ import (
 // Renumber returns the text of a function after a change, with its values and blocks under the numbers that they
 // had before. The renaming is one to one, so a diff of the result against before hides nothing.
 func Renumber(before, after string) string {
+	if before == "" {
+		return after
+	}
 	old, current := split(before), split(after)
-	r := renaming{to: map[int]int{}, taken: map[int]bool{}}
+	r := renaming{to: make(map[int]int, len(current)), taken: make(map[int]bool, len(current))}
 	pairs := align(old, current)
 	// A use may have changed to another value, so what defines a number has the first say.
 	for _, p := range pairs {
@@ -23,12 +26,8 @@ func Renumber(before, after string) string {
 	for _, p := range pairs {
 		r.match(p.current.numbers, p.old.numbers, len(p.old.numbers))
 	}
-	for _, l := range slices.Concat(old, current) {
-		for _, n := range l.numbers {
-			r.unused = max(r.unused, n+1)
-		}
-	}
-	var text []byte
+	r.unused = max(limit(old), limit(current))
+	text := make([]byte, 0, len(after))
 	for _, l := range current {
 		text = l.append(text, r.rename)
 	}
@@ -48,21 +47,42 @@ type line struct {
 	commentColumn int
 }
 
-func split(text string) (lines []line) {
+func split(text string) []line {
+	lines := make([]line, 0, 1+strings.Count(text, "\n"))
+	s := splitter{numbers: make([]int, 0, strings.Count(text, "%"))}
+	s.shapes.Grow(len(text))
 	for source := range strings.Lines(text) {
-		lines = append(lines, parse(source))
+		lines = append(lines, s.parse(source))
 	}
 	return lines
 }
 
-func parse(source string) (l line) {
-	if label, rest, ok := strings.Cut(source, ":  "); ok && source[0] != ' ' {
+// limit returns a number above all those in some lines.
+func limit(lines []line) (n int) {
+	for _, l := range lines {
+		for _, number := range l.numbers {
+			n = max(n, number+1)
+		}
+	}
+	return n
+}
+
+// splitter holds the shapes and numbers of all the lines of a text.
+type splitter struct {
+	shapes  strings.Builder
+	numbers []int
+}
+
+func (s *splitter) parse(source string) (l line) {
+	if source[0] != ' ' {
+		label, rest, _ := strings.Cut(source, ":  ")
 		if comment := strings.TrimLeft(rest, " "); strings.HasPrefix(comment, ";") {
 			l.commentColumn = len(source) - len(comment)
 			source = label + ": " + comment
 		}
 	}
-	shape := make([]byte, 0, len(source))
+	firstByte, firstNumber := s.shapes.Len(), len(s.numbers)
+	copied := 0
 	quoted := false
 	for at := 0; at < len(source); at++ {
 		c := source[at]
@@ -70,18 +90,21 @@ func parse(source string) (l line) {
 			quoted = !quoted
 		}
 		if quoted || !isDigit(c) || at > 0 && source[at-1] != '%' {
-			shape = append(shape, c)
 			continue
 		}
+		s.shapes.WriteString(source[copied:at])
+		s.shapes.WriteString(hole)
 		n := int(c - '0')
 		for at+1 < len(source) && isDigit(source[at+1]) {
 			at++
 			n = 10*n + int(source[at]-'0')
 		}
-		l.numbers = append(l.numbers, n)
-		shape = append(shape, hole...)
+		s.numbers = append(s.numbers, n)
+		copied = at + 1
 	}
-	l.shape = string(shape)
+	s.shapes.WriteString(source[copied:])
+	l.shape = s.shapes.String()[firstByte:]
+	l.numbers = s.numbers[firstNumber:]
 	if l.isHeader() {
 		l.defines = len(l.numbers)
 	} else if strings.HasPrefix(l.shape, hole) || strings.HasPrefix(l.shape, "  %"+hole) {
@@ -112,19 +135,20 @@ func (l line) append(text []byte, rename func(int) int) []byte {
 }
 
 // pair is a line that a change kept, but perhaps for its numbers.
-type pair struct{ old, current line }
+type pair struct{ old, current *line }
 
-func align(old, current []line) (pairs []pair) {
+func align(old, current []line) []pair {
+	pairs := make([]pair, 0, 1+len(current))
 	// A header keeps its parameters through a change of attributes.
 	i, j := slices.IndexFunc(old, line.isHeader), slices.IndexFunc(current, line.isHeader)
 	if i >= 0 && j >= 0 && len(old[i].numbers) == len(current[j].numbers) {
-		pairs = append(pairs, pair{old[i], current[j]})
+		pairs = append(pairs, pair{&old[i], &current[j]})
 	}
 	end := lcs.Diff{Start: len(old), ReplStart: len(current)}
 	var previous lcs.Diff
 	for _, edit := range append(lcs.DiffLines(shapes(old), shapes(current)), end) {
 		for n := range edit.Start - previous.End {
-			pairs = append(pairs, pair{old[previous.End+n], current[previous.ReplEnd+n]})
+			pairs = append(pairs, pair{&old[previous.End+n], &current[previous.ReplEnd+n]})
 		}
 		previous = edit
 	}

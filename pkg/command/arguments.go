@@ -70,6 +70,8 @@ func (c *command) respell(arg string) string {
 	switch {
 	case c.flags.Lookup(name) != nil:
 		return arg
+	case arg == "O0":
+		return "passes=default<O0>"
 	case name == "p":
 		return "passes" + arg[len(name):]
 	case slices.Contains(passes.Names(c.options.Custom...), arg):

@@ -202,12 +202,13 @@ func (l *lexer) word(at int) {
 	l.end = l.nameEnd(at + 1)
 	l.kind = tWord
 	l.text = l.source[at:l.end]
-	if l.byteAt(l.end) == ':' {
+	switch {
+	case l.byteAt(l.end) == ':':
 		l.kind = tLabel
 		l.end++
-	} else if l.text == "..." {
+	case l.text == "...":
 		l.kind = tEllipsis
-	} else if l.text[0] == 'i' && isDigit(l.byteAt(at+1)) { // an integer type ends at its last digit
+	case l.text[0] == 'i' && isDigit(l.byteAt(at+1)): // an integer type ends at its last digit
 		l.end = l.digitsEnd(at + 1)
 		l.text = l.source[at:l.end]
 	}
