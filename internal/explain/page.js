@@ -190,7 +190,7 @@ async function functionView(index) {
   return [
     element("h2", f.Name),
     element("p.faint", element("code", "@" + f.Symbol)),
-    remarkSection("Left alone", details.Missed, true),
+    remarkSection("Left alone", details.Missed, details.Missed?.length <= 10),
     remarkSection("Rewrites", details.Done, false),
     details.History?.map(changeSection) ?? element("p.faint", "No pass changed it."),
   ];
