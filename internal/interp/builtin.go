@@ -147,7 +147,11 @@ func (f *frame) copyMemory(i *inst) {
 	if overlaps && i.call.row != known.MemMove && i.call.row != known.CMemMove {
 		f.stop(Undefined, "it copies between bytes that overlap")
 	}
-	f.write(destination, f.read(source, nil, nil), nil, 0)
+	cells := f.read(source, nil, nil)
+	if overlaps {
+		cells = slices.Clone(cells)
+	}
+	f.write(destination, cells, nil, 0)
 }
 
 func (f *frame) lifetime(i *inst) {

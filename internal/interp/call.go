@@ -129,18 +129,17 @@ func (f *frame) callSite(i *inst) {
 			callee = f.program.funcs[s.Name]
 		}
 	}
-	args := f.typed(i.args)
-	for n := range k.params {
-		f.enforce(&k.params[n], args[n].Value, args[n].shape)
-	}
 	switch {
 	case callee == nil:
+		args := f.typed(i.args)
+		for n := range k.params {
+			f.enforce(&k.params[n], args[n].Value, args[n].shape)
+		}
 		f.external(k, args, Typed{out, i.out.shape})
 	case callee.convention != k.convention:
 		f.stop(Undefined, "it calls %s with the wrong calling convention", callee.Name)
 	default:
-		f.invoke(callee, args, out)
-		f.current, f.inside = i, f.fn
+		f.call(i, callee)
 	}
 	f.enforce(&k.result, out, i.out.shape)
 }

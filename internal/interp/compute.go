@@ -11,11 +11,12 @@ import (
 // compute returns one lane of an instruction whose lanes are independent.
 func (f *frame) compute(i *inst, lane int) Scalar {
 	x := f.lane(i.args[0], lane)
+	if i.op.IsIntBinary() {
+		return f.integerBinary(i, x, f.lane(i.args[1], lane))
+	}
 	from := i.args[0].scalar()
 	to := i.out.leaves[lane]
 	switch {
-	case i.op.IsIntBinary():
-		return f.integerBinary(i, x, f.lane(i.args[1], lane))
 	case i.op.IsFloatBinary():
 		return f.floatBinary(i, x, f.lane(i.args[1], lane))
 	case i.op.IsCompare():

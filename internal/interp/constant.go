@@ -101,7 +101,7 @@ func (t *thread) evaluate(v constant.Constant) Typed {
 		t.stop(Unsupported, "the type %s", irx.TypeString(v.Type()))
 	}
 	t.charge(int64(c.f.registers))
-	f := frame{thread: t, fn: c.f, base: t.coverage.base(c.f), registers: make(Value, c.f.registers)}
+	f := frame{thread: t, fn: c.f, base: t.coverage.base(c.f), values: make(Value, c.f.registers)}
 	current, inside := t.current, t.inside
 	for n := range c.f.prologue {
 		f.step(&c.f.prologue[n])

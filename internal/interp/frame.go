@@ -11,8 +11,8 @@ import (
 // frame is one call of a function.
 type frame struct {
 	*thread
-	fn        *Func
-	registers Value
+	fn     *Func
+	values Value
 	// base is where the probes of fn start in the coverage.
 	base Probe
 }
@@ -21,7 +21,7 @@ func (f *frame) get(o operand) Value {
 	if o.literal != nil {
 		return o.literal
 	}
-	return f.registers[o.at:][:len(o.leaves)]
+	return f.values[o.at:][:len(o.leaves)]
 }
 
 // lane returns a lane of a vector, or a scalar whatever the lane.
@@ -39,6 +39,21 @@ func (f *frame) typed(operands []operand) []Typed {
 	return list
 }
 
+// call runs a function with a body on copies of the arguments that last only as long.
+func (f *frame) call(i *inst, callee *Func) {
+	registers, actuals := f.registers.used(), f.actuals.used()
+	args := f.actuals.take(len(i.call.params))
+	for n := range args {
+		args[n] = Typed{f.registers.take(len(i.args[n].leaves)), i.args[n].shape}
+		copy(args[n].Value, f.get(i.args[n]))
+		f.enforce(&i.call.params[n], args[n].Value, args[n].shape)
+	}
+	f.invoke(callee, args, f.get(i.out))
+	f.current, f.inside = i, f.fn
+	f.registers.release(registers)
+	f.actuals.release(actuals)
+}
+
 // invoke runs a function with a body.
 func (t *thread) invoke(fn *Func, args []Typed, result Value) {
 	const (
@@ -46,23 +61,19 @@ func (t *thread) invoke(fn *Func, args []Typed, result Value) {
 		maxRegisters = 1 << 19
 	)
 	t.depth++
-	if t.depth > maxDepth || len(t.registers)+fn.registers > maxRegisters {
+	if t.depth > maxDepth || t.registers.used()+fn.registers > maxRegisters {
 		t.stop(OutOfSteps, "the limit on the size of the stack")
 	}
-	used := len(t.registers)
+	registers, cells := t.registers.used(), t.cells.used()
 	live := len(t.live)
 	lax := t.lax
 	t.charge(int64(fn.registers / bytesPerStep))
-	if cap(t.registers)-used < fn.registers { // callers keep the old array
-		t.registers = make(Value, used, 2*used+fn.registers)
-	}
-	t.registers = t.registers[:used+fn.registers]
 	t.lax = fn.lax || t.Relaxed
 	t.inside = fn
 	oldestWrite := t.oldestWrite
 	firstOwn := firstStackID + ObjectID(len(t.stack))
 	t.oldestWrite = firstOwn
-	f := frame{t, fn, t.registers[used:], t.coverage.base(fn)}
+	f := frame{t, fn, t.registers.take(fn.registers), t.coverage.base(fn)}
 	for n := range fn.params {
 		f.receive(&fn.params[n], args[n], args)
 	}
@@ -78,10 +89,11 @@ func (t *thread) invoke(fn *Func, args []Typed, result Value) {
 	for _, o := range t.live[live:] {
 		o.dead = true
 		o.cells = nil
-		o.pages = nil
+		o.forget(0)
 	}
 	t.depth--
-	t.registers = t.registers[:used]
+	t.registers.release(registers)
+	t.cells.release(cells)
 	t.live = t.live[:live]
 	t.lax = lax
 }

@@ -58,21 +58,19 @@ func (t *thread) reach(p Scalar, space types.AddrSpace, size, align int64) span 
 	return span{o, offset, size}
 }
 
-// pieces yields the cells of a span, page by page, with their positions in it.
-func (t *thread) pieces(s span, yield func(at int64, cells []cell)) {
+// piece returns the cells of a span from a position on, as far as they lie together.
+func (t *thread) piece(s span, at int64) []cell {
 	if s.cells != nil {
-		yield(0, s.cells[s.offset:][:s.size])
-		return
+		return s.cells[s.offset+at : s.offset+s.size]
 	}
-	for at := int64(0); at < s.size; {
-		start := (s.offset + at) & (pageSize - 1)
-		cells := t.page(s.object, (s.offset+at-start)/pageSize)[start:min(start+s.size-at, pageSize)]
-		yield(at, cells)
-		at += int64(len(cells))
-	}
+	start := (s.offset + at) & (pageSize - 1)
+	return t.page(s.object, (s.offset+at)>>pageBits)[start:min(start+s.size-at, pageSize)]
 }
 
 func (t *thread) page(o *object, number int64) *page {
+	if o.lastPage != nil && o.lastNumber == number {
+		return o.lastPage
+	}
 	p := o.pages[number]
 	if p == nil {
 		if o.initializer != nil {
@@ -85,6 +83,7 @@ func (t *thread) page(o *object, number int64) *page {
 		}
 		o.pages[number] = p
 	}
+	o.lastNumber, o.lastPage = number, p
 	return p
 }
 
@@ -96,23 +95,32 @@ func (t *thread) newPage() *page {
 // words says how to make up memory that is copied before it is read.
 var words = leaf{Kind: arith.Kind{Width: 32}}
 
-// read returns the cells of a span, in a buffer that the next access reuses. What
+// read returns the cells of a span, which are good until the next access. What
 // is absent gets made up to suit the leaves of want, if there are any.
 func (t *thread) read(s span, want *shape, a *access) []cell {
-	buffer := slices.Grow(t.buffer[:0], int(s.size))[:s.size]
-	t.buffer = nil // an initializer may need it meanwhile
-	t.pieces(s, func(at int64, cells []cell) {
-		for n := range cells {
-			if cells[n].flags&present == 0 {
-				cells[n] = t.absent(s, at+int64(n), want, a)
-			}
-			t.coverage.mark(cells[n].writer)
+	cells := t.piece(s, 0)
+	t.complete(s, 0, cells, want, a)
+	if int64(len(cells)) == s.size {
+		return cells
+	}
+	t.buffer = append(t.buffer[:0], cells...)
+	for at := int64(len(cells)); at < s.size; at += int64(len(cells)) {
+		cells = t.piece(s, at)
+		t.complete(s, at, cells, want, a)
+		t.buffer = append(t.buffer, cells...)
+	}
+	return t.buffer
+}
+
+// complete makes a piece of a span ready to be read.
+func (t *thread) complete(s span, at int64, cells []cell, want *shape, a *access) {
+	for n := range cells {
+		if cells[n].flags&present == 0 {
+			cells[n] = t.absent(s, at+int64(n), want, a)
 		}
-		t.note(s.object, cells, a, false)
-		copy(buffer[at:], cells)
-	})
-	t.buffer = buffer
-	return buffer
+		t.coverage.mark(cells[n].writer)
+	}
+	t.note(s.object, cells, a, false)
 }
 
 // absent returns byte n of a span, which this run has not seen yet.
@@ -171,7 +179,8 @@ func (t *thread) write(s span, source []cell, a *access, writer Probe) {
 	if !s.heap {
 		t.oldestWrite = min(t.oldestWrite, s.id)
 	}
-	t.pieces(s, func(at int64, cells []cell) {
+	for at := int64(0); at < s.size; {
+		cells := t.piece(s, at)
 		t.note(s.object, cells, a, true)
 		for n := range cells {
 			c := &cells[n]
@@ -190,7 +199,8 @@ func (t *thread) write(s span, source []cell, a *access, writer Probe) {
 			fresh.writer = writer
 			*c = fresh
 		}
-	})
+		at += int64(len(cells))
+	}
 }
 
 // note watches for accesses that break what their metadata promises about aliasing.
@@ -244,7 +254,6 @@ func (t *thread) strays(p Scalar, space types.AddrSpace, size int64) bool {
 func (t *thread) store(v Typed, p Scalar, space types.AddrSpace, a *access, writer Probe) {
 	s := t.reach(p, space, v.shape.size, a.align)
 	cells := slices.Grow(t.buffer[:0], int(s.size))[:s.size]
-	t.buffer = nil
 	if len(v.Value) != 1 {
 		padding := cellOf(new(t.undef(8)), 0)
 		for n := range cells {

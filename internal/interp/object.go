@@ -42,10 +42,15 @@ type region struct {
 	// heap marks what malloc gave, which starts out undef unless it is zeroed.
 	heap, zeroed bool
 
-	initial     map[pageKey]*page
-	lastKey     pageKey
-	lastInitial *page
-	madeUp      []madeUp
+	*initial
+}
+
+// initial is what both runs find in a region that is not on the stack.
+type initial struct {
+	pagesAtFirst map[pageKey]*page
+	lastKey      pageKey
+	lastAtFirst  *page
+	madeUp       []madeUp
 }
 
 // isPublic reports whether a call can reach the object without being given a pointer to it.
@@ -85,7 +90,7 @@ func (w *World) region(key uint64, name string, memory target.Memory) *region {
 	if r == nil {
 		r = &region{
 			id: ObjectID(len(w.regions)), handle: key, key: mix(key, w.Seed),
-			name: name, memory: memory, size: unsized, align: 1,
+			name: name, memory: memory, size: unsized, align: 1, initial: &initial{},
 		}
 		w.regions = append(w.regions, r)
 		w.byKey[key] = r
@@ -131,24 +136,26 @@ func (w *World) immediateBuffer(name string) *region {
 // initialCell returns what a byte holds at the start of an epoch, in both runs.
 func (r *region) initialCell(epoch uint64, offset int64) *cell {
 	key := pageKey{epoch, offset >> pageBits}
-	if r.lastInitial == nil || key != r.lastKey {
-		if r.initial == nil {
-			r.initial = map[pageKey]*page{}
+	if r.lastAtFirst == nil || key != r.lastKey {
+		if r.pagesAtFirst == nil {
+			r.pagesAtFirst = map[pageKey]*page{}
 		}
-		if r.initial[key] == nil {
-			r.initial[key] = new(page)
+		if r.pagesAtFirst[key] == nil {
+			r.pagesAtFirst[key] = new(page)
 		}
-		r.lastKey, r.lastInitial = key, r.initial[key]
+		r.lastKey, r.lastAtFirst = key, r.pagesAtFirst[key]
 	}
-	return &r.lastInitial[offset&(pageSize-1)]
+	return &r.lastAtFirst[offset&(pageSize-1)]
 }
 
 // object is a region with its contents in one run.
 type object struct {
 	*region
 	// An alloca of modest size has cells. All else has pages, made on first touch.
-	cells []cell
-	pages map[int64]*page
+	cells      []cell
+	pages      map[int64]*page
+	lastNumber int64
+	lastPage   *page
 	// initializer, if not nil, gives the contents of new pages.
 	initializer constant.Constant
 	// epoch is nonzero once a call has overwritten the object, and keys what it wrote.
@@ -187,7 +194,8 @@ func (t *thread) allocate(name string, size, align int64, space types.AddrSpace)
 	}
 	if size <= maxCells {
 		t.charge(2 + size/bytesPerStep)
-		o.cells = make([]cell, size)
+		o.cells = t.cells.take(int(size))
+		clear(o.cells)
 	}
 	t.stack = append(t.stack, o)
 	t.live = append(t.live, o)
@@ -201,7 +209,7 @@ func (o *object) isWritten() bool {
 // forget drops the contents, which become those of an epoch: made up, or for 0 on the stack undef.
 func (o *object) forget(epoch uint64) {
 	clear(o.cells)
-	o.pages = nil
+	o.pages, o.lastPage = nil, nil
 	o.initializer = nil
 	o.epoch = epoch
 }

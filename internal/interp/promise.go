@@ -86,6 +86,10 @@ func (p *promises) addMetadata(md ir.Metadata) {
 	}
 }
 
+func (p *promises) isEmpty() bool {
+	return !p.noUndef && !p.nonNull && p.finite == 0 && p.align == 0 && p.dereferenceable == 0 && p.ranges == nil
+}
+
 func (p *promises) inRange(x arith.Int) bool {
 	for n := 0; n+1 < len(p.ranges) && p.ranges[n].Width() == x.Width(); n += 2 {
 		if x.Sub(p.ranges[n]).CmpUnsigned(p.ranges[n+1].Sub(p.ranges[n])) < 0 {
@@ -109,6 +113,9 @@ func (p *promises) nearest(x arith.Int) arith.Int {
 
 // enforce turns what breaks a promise into poison, or into undefined behaviour.
 func (t *thread) enforce(p *promises, v Value, s *shape) {
+	if p.isEmpty() {
+		return
+	}
 	for n := range v {
 		x, l := &v[n], &s.leaves[n]
 		broken := !p.inRange(x.Bits) || p.finite != 0 && l.IsFloat() && l.Format.Breaks(p.finite, x.Bits)

@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/llopt/llopt/pkg/arith"
 )
 
 // End says how a run ended.
@@ -81,7 +79,6 @@ type thread struct {
 	shared      []*object // by ID
 	stack, live []*object
 	epoch       uint64 // of the public objects that the run has yet to meet
-	registers   Value
 	depth       int
 	lax         bool // for the current function
 	choices     uint64
@@ -90,12 +87,7 @@ type thread struct {
 	allocations uint64
 	// oldestWrite is the lowest object that the current call has written to.
 	oldestWrite ObjectID
-
-	buffer, madeUpCells []cell
-	operands            Value
-	lanes               []arith.Int
-	open                []uint64
-	phis                Value
+	*scratch
 }
 
 // Reference runs f, which belongs to p, for at most limit steps in each lane. It runs
@@ -133,6 +125,7 @@ type halt struct{}
 
 // guard calls work, which may stop the thread.
 func (t *thread) guard(work func()) {
+	defer t.borrowScratch()()
 	defer func() {
 		if cause := recover(); cause != nil && cause != (halt{}) {
 			panic(cause)

@@ -108,6 +108,9 @@ func conventionOf(stated enum.CallingConv) enum.CallingConv {
 	return stated
 }
 
+// preferredAlign is what LLVM gives a larger variable that states no alignment.
+const preferredAlign = 16
+
 // symbol returns the object of a variable or function.
 func (t *thread) symbol(name string, space types.AddrSpace) *object {
 	s := t.program.symbols[name]
@@ -137,6 +140,9 @@ func (t *thread) symbol(name string, space types.AddrSpace) *object {
 	}
 	r.size = size
 	r.align = max(r.align, t.target.Align(s.Type))
+	if s.align == 0 && size > preferredAlign {
+		r.align = max(r.align, preferredAlign)
+	}
 	if o.epoch == 0 && !s.overwritten && (s.Constant || r.hidden || r.unwritten || t.Fresh && !irx.IsUndef(s.init)) {
 		o.initializer = s.init
 	}
@@ -198,6 +204,7 @@ func (p *Program) CompareInitializers(next *Program, name string) (fit Fit, offs
 	was, is := p.symbols[name], next.symbols[name]
 	fit = Undecided
 	old.guard(func() {
+		fresh.scratch = old.scratch
 		for size := p.target.AllocSize(was.Type); offset < size; offset += pageSize {
 			x, y := old.initialPage(was.init, offset), fresh.initialPage(is.init, offset)
 			for n := range x {
