@@ -33,7 +33,10 @@ func builtinFor(row *known.Func) builtin {
 	case row == known.NoAliasScope || row == known.DoNothing:
 		return func(*frame, *inst) {}
 	}
-	for _, family := range []func(*known.Func) builtin{workItemBuiltin, subgroupBuiltin, genISABuiltin, genXBuiltin, libraryBuiltin} {
+	families := []func(*known.Func) builtin{
+		workItemBuiltin, subgroupBuiltin, genISABuiltin, genXBuiltin, libraryBuiltin, runtimeBuiltin,
+	}
+	for _, family := range families {
 		if b := family(row); b != nil {
 			return b
 		}

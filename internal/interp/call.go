@@ -30,6 +30,8 @@ type call struct {
 	// convention is that of the call, which must be the callee's.
 	convention enum.CallingConv
 	insight    insight
+	// forked is the body of the parallel region that the call starts, if it is a fork.
+	forked string
 }
 
 func (k *call) event() string { return "the call of " + k.name }
@@ -62,8 +64,25 @@ func (c *compiler) call(site irx.Site) *call {
 			k.describeDeclaration(callee, c.target)
 			c.f.crossesLanes = c.f.crossesLanes || laneSources[k.row] != nil || k.row == known.WaveBallot
 		}
+		if body := forkedBy(site, callee); body != nil {
+			k.forked, k.builtin = body.Ident(), (*frame).fork
+			c.f.Callees = append(c.f.Callees, k.forked)
+		}
 	}
 	return k
+}
+
+// forkedBy returns the body of the parallel region that a direct call starts, or nil.
+func forkedBy(site irx.Site, callee *ir.Func) *ir.Func {
+	if !known.IsFork(callee.GlobalName) || len(callee.Blocks) > 0 || len(*site.Args) <= known.ForkCaptures {
+		return nil
+	}
+	arg, _ := site.Arg(known.ForkBody)
+	captures, _ := site.Arg(known.ForkCaptures)
+	if body, ok := arg.(*ir.Func); ok && len(body.Blocks) > 0 && types.IsPointer(captures.Type()) {
+		return body
+	}
+	return nil
 }
 
 func (k *call) describeDeclaration(callee *ir.Func, t *target.Target) {
@@ -131,17 +150,24 @@ func (f *frame) callSite(i *inst) {
 	}
 	switch {
 	case callee == nil:
-		args := f.typed(i.args)
-		for n := range k.params {
-			f.enforce(&k.params[n], args[n].Value, args[n].shape)
-		}
-		f.external(k, args, Typed{out, i.out.shape})
+		f.external(k, f.passed(i), Typed{out, i.out.shape})
 	case callee.convention != k.convention:
 		f.stop(Undefined, "it calls %s with the wrong calling convention", callee.Name)
+	case f.Summary != nil && f.Summary(callee) != "":
+		f.summarize(i, f.Summary(callee))
 	default:
 		f.call(i, callee)
 	}
 	f.enforce(&k.result, out, i.out.shape)
+}
+
+// passed returns copies of the arguments of a call, as its attributes leave them.
+func (f *frame) passed(i *inst) []Typed {
+	args := f.typed(i.args)
+	for n := range i.call.params {
+		f.enforce(&i.call.params[n], args[n].Value, args[n].shape)
+	}
+	return args
 }
 
 // body returns the function with this name, or nil. A candidate may have dropped a copy of another module's.

@@ -135,7 +135,7 @@ func (t *thread) decode(out Value, s *shape, cells []cell) {
 		}
 		if l.pointer && out[n].Origin == 0 {
 			out[n] = t.toPointer(out[n], l.Width)
-		} else if !l.pointer && out[n].Origin.onStack() {
+		} else if !l.pointer && out[n].Origin != 0 {
 			t.object(out[n].Origin).exposed = true
 		}
 	}

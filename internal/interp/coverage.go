@@ -57,6 +57,19 @@ func (c *Coverage) Hit(f *Func, trials int) func(Probe) bool {
 	return func(p Probe) bool { return c.Hits(base+p) >= trials }
 }
 
+// Add counts in what another coverage, which it leaves as it is, has of f.
+func (c *Coverage) Add(other *Coverage, f *Func) {
+	from, ok := other.bases[f]
+	if !ok {
+		return
+	}
+	to := c.base(f)
+	for p := range f.probes {
+		state := &c.probes[to+p]
+		state.hits = min(state.hits+other.probes[from+p].hits, MaxHits)
+	}
+}
+
 // Hits returns the count of a probe that a hint or Commit named.
 func (c *Coverage) Hits(p Probe) int { return int(c.probes[p].hits) }
 

@@ -40,7 +40,7 @@ func (t *thread) observe(e *Event, o *object) {
 
 // emit records an event, and plays its part in memory. promised may describe the arguments.
 func (t *thread) emit(name string, args []Typed, promised []promises, effects known.Effects) {
-	const eventCost = 4
+	const eventCost = 12
 	t.charge(eventCost)
 	event := Event{Name: name, Args: args}
 	key := mix(t.Seed, uint64(len(t.Events)))

@@ -55,8 +55,7 @@ func (f *frame) runtimeValue(i *inst) {
 	if l.Width < f.target.PointerBits(space) {
 		f.stop(Unsupported, "the address of the immediate constants does not fit in %d bits", l.Width)
 	}
-	out[0] = f.pointer(f.immediateBuffer("the immediate constants"), space, 0)
-	out[0].Bits = out[0].Bits.ZExt(l.Width)
+	out[0] = f.toInteger(f.pointer(f.immediateBuffer("the immediate constants"), space, 0), l.Width)
 }
 
 // constantSpace is SPIR's, which is where GenISA is used.

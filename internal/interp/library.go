@@ -33,7 +33,7 @@ func (f *frame) malloc(i *inst) {
 		}
 		size *= factor.Int64()
 	}
-	f.opaque = append(f.opaque, opaqueCall{name: i.call.name, insight: knowsLibrary})
+	f.noteCall(opaqueCall{name: i.call.name, insight: knowsLibrary})
 	f.allocations++
 	space := i.out.scalar().space
 	r := f.region(mixText(mix(f.allocations, uint64(size)), "heap"), "an allocation", f.concrete(space))
@@ -74,9 +74,14 @@ func (t *thread) fill(s span, x Scalar) {
 
 // escape notes that the outside may have come to know a pointer.
 func (t *thread) escape(id ObjectID) {
-	if id != 0 && !id.onStack() && t.regions[id].heap {
-		t.object(id).escaped = true
+	if id == 0 {
+		return
 	}
+	o := t.object(id)
+	if id.onStack() && !o.escaped && t.Summary != nil {
+		t.leaked = append(t.leaked, o)
+	}
+	o.escaped = true
 }
 
 // setInitial gives bytes of a region their first value.

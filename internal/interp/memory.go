@@ -31,7 +31,7 @@ func (t *thread) reach(p Scalar, space types.AddrSpace, size, align int64) span 
 	}
 	family := t.target.Family
 	if p.Origin == 0 && family.Memory(space) == target.Generic {
-		t.breakPromise("a generic pointer is based on no object, so its memory is anyone's guess")
+		t.setExcuse("a generic pointer is based on no object, so its memory is anyone's guess")
 	}
 	o, offset := t.locate(p, space)
 	where := func() string { return t.spellPlace(place{o.id, offset}) }
@@ -227,10 +227,20 @@ func (t *thread) note(o *object, cells []cell, a *access, writes bool) {
 		}
 		if tag != 0 && c.tag != tag {
 			if changes && c.tag != 0 {
-				t.breakPromise("memory is used with two !tbaa types")
+				t.mixTypes(o)
 			}
 			c.tag = tag
 		}
+	}
+}
+
+// mixTypes blames the inputs where they overlap. Otherwise the program puns, as clang's own code for OpenMP does.
+func (t *thread) mixTypes(o *object) {
+	const why = "memory is used with two !tbaa types"
+	if o.overlapped {
+		t.breakPromise(why)
+	} else {
+		t.setExcuse(why)
 	}
 }
 

@@ -164,7 +164,7 @@ type object struct {
 	journal []change
 	// marked is set by the first lifetime marker, and dead by one that ends the lifetime.
 	marked, dead bool
-	// escaped says that the outside may know of an allocation, and exposed that a local's address became an integer.
+	// escaped says that the outside may know of it, and exposed that its address became an integer.
 	escaped, exposed bool
 }
 

@@ -25,6 +25,14 @@ type opaqueCall struct {
 	// key is equal for calls with equal arguments.
 	key  uint64
 	args []Typed
+	// event is the number of the next event, or of the call's own if isEvent.
+	event   int
+	isEvent bool
+}
+
+func (t *thread) noteCall(k opaqueCall) {
+	k.event = len(t.Events)
+	t.opaque = append(t.opaque, k)
 }
 
 // external stands in for a function without a body. One with no effects gives
@@ -35,7 +43,7 @@ func (t *thread) external(k *call, args []Typed, result Typed) {
 	if k.noReturn || k.effects.Any(known.Writes) {
 		if k.insight != noInsight {
 			sum, _ := t.digest(key, args, false)
-			t.opaque = append(t.opaque, opaqueCall{k.name, k.insight, sum, nil})
+			t.noteCall(opaqueCall{name: k.name, insight: k.insight, key: sum, isEvent: true})
 		}
 		t.emit(k.event(), args, k.params, k.effects)
 		key = mix(key, uint64(len(t.Events)))
@@ -51,7 +59,7 @@ func (t *thread) external(k *call, args []Typed, result Typed) {
 			key = mix(key, uint64(t.laneNumber))
 		}
 		if k.insight != noInsight || !t.isReference || hasRadius(args) {
-			t.opaque = append(t.opaque, opaqueCall{k.name, k.insight, key, args})
+			t.noteCall(opaqueCall{name: k.name, insight: k.insight, key: key, args: args})
 		}
 	}
 	for n, l := range result.shape.leaves {
@@ -109,17 +117,23 @@ func (t *thread) digest(key uint64, args []Typed, reads bool) (_ uint64, taint S
 	return key, taint
 }
 
-// explain returns how the calls of functions without semantics could make two runs part though the rewrite is right.
-func explain(before, after *Trace) string {
+// explain returns how the calls of functions without semantics could
+// make two runs part at an event though the rewrite is right, or "".
+func explain(reference, candidate *Trace, event int) string {
+	isLater := func(k opaqueCall) bool {
+		return k.event > event || k.event == event && k.isEvent && event == len(candidate.Events)
+	}
+	before := slices.DeleteFunc(slices.Clone(reference.opaque), isLater)
+	after := slices.DeleteFunc(slices.Clone(candidate.opaque), isLater)
 	keys, names := map[uint64]bool{}, map[string]int{}
-	for _, k := range after.opaque {
+	for _, k := range after {
 		keys[k.key] = true
 		if k.insight != noInsight {
 			names[k.name]--
 		}
 	}
 	budget := 1 << 20
-	for _, k := range before.opaque {
+	for _, k := range before {
 		if k.insight != noInsight {
 			names[k.name]++
 		}
@@ -130,13 +144,13 @@ func explain(before, after *Trace) string {
 			return "the interpreter does not know what " + k.name + " makes of other arguments"
 		}
 		if hasRadius(k.args) {
-			budget -= len(after.opaque)
-			if budget < 0 || slices.ContainsFunc(after.opaque, k.admits) {
+			budget -= len(after)
+			if budget < 0 || slices.ContainsFunc(after, k.admits) {
 				return "the interpreter does not know what " + k.name + " makes of another rounding"
 			}
 		}
 	}
-	for _, k := range slices.Concat(before.opaque, after.opaque) {
+	for _, k := range slices.Concat(before, after) {
 		if names[k.name] != 0 {
 			return "the versions differ in their calls of " + k.name + ", which a compiler may know more of than the interpreter"
 		}

@@ -1,6 +1,8 @@
 package interp
 
 import (
+	"slices"
+
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/constant"
 	"github.com/llir/llvm/ir/types"
@@ -21,13 +23,15 @@ type Site struct {
 	Name string
 	// Print sums up all that bears on behaviour but the Operands and Targets. Like sites have equal prints.
 	Print uint64
+	// Arithmetic is the Print of a site that computes a number, and 0 for any other.
+	Arithmetic uint64
 	// Block is the label of the site's block.
 	Block int32
 	// Operands has Constant for each operand that is one.
 	Operands []int32
 	// Targets are the successors of a terminator, or the incoming blocks of a phi.
 	Targets []int32
-	// Symbols are the variables and functions that its constants mention.
+	// Symbols are the variables and functions that its constants mention, but for those that it calls.
 	Symbols []string
 	// Probe is the first of those of a label, a compare, a select, a store or a terminator.
 	Probe Probe
@@ -100,11 +104,29 @@ func (c *compiler) outline(i *inst, raw irx.Inst, label int32) {
 			c.f.Literals = append(c.f.Literals, bits)
 		}
 	}
+	if k := i.call; k != nil {
+		site.Symbols = removeOne(removeOne(site.Symbols, k.symbol), k.forked)
+	}
 	for _, slot := range v.Targets {
 		site.Targets = append(site.Targets, c.sites[*slot])
 	}
 	site.Print = mix(mix(sum, i.print()), mixText(0, scopeOf(raw)))
+	if i.computes() {
+		site.Arithmetic = site.Print
+	}
 	c.f.Sites = append(c.f.Sites, site)
+}
+
+func removeOne(names []string, name string) []string {
+	if n := slices.Index(names, name); n >= 0 {
+		return slices.Delete(names, n, n+1)
+	}
+	return names
+}
+
+func (i *inst) computes() bool {
+	isNumber := len(i.out.leaves) > 0 && !i.out.scalar().pointer
+	return isNumber && (i.op.IsPure() && i.op != op.Phi || i.call != nil && i.call.builtin != nil)
 }
 
 // hasEffects takes the opcode, which i has lost if it is unsupported.

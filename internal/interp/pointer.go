@@ -54,12 +54,12 @@ func (t *thread) locate(p Scalar, space types.AddrSpace) (*object, int64) {
 	return o, p.Bits.Sub(t.base(o.region, space)).Int64()
 }
 
-// originOf returns the object that an address lies in or near, or 0. A program cannot guess a local's address.
+// originOf returns the object that an address lies in or near, or 0. A program cannot guess an address.
 func (t *thread) originOf(address arith.Int) ObjectID {
 	if address.Width() >= 64 {
 		id := (address.Uint64() + 1<<(wideOffsetBits-1)) >> wideOffsetBits
 		local := id - uint64(firstStackID)
-		if id < uint64(len(t.regions)) || local < uint64(len(t.stack)) && t.stack[local].exposed {
+		if t.isExposed(id) || local < uint64(len(t.stack)) && t.stack[local].exposed {
 			return ObjectID(id)
 		}
 		return 0
@@ -70,10 +70,14 @@ func (t *thread) originOf(address arith.Int) ObjectID {
 			return o.id
 		}
 	}
-	if slot < uint64(min(len(t.regions), narrowSlots)) {
+	if slot < narrowSlots && t.isExposed(slot) {
 		return ObjectID(slot)
 	}
 	return 0
+}
+
+func (t *thread) isExposed(id uint64) bool {
+	return id < uint64(len(t.shared)) && t.shared[id] != nil && t.shared[id].exposed
 }
 
 // samePlace reports whether scalar n of both values points to one byte, through whatever spaces.
@@ -149,8 +153,10 @@ func reaches(pointer, object target.Memory) bool {
 func (t *thread) toInteger(p Scalar, width int) Scalar {
 	p.Bits = p.Bits.ZExt(width)
 	p.Undef &= ones(width)
-	if p.Origin.onStack() {
+	if p.Origin != 0 {
 		t.object(p.Origin).exposed = true
+	}
+	if p.Origin.onStack() {
 		p.bound = unbounded
 	}
 	return p

@@ -120,9 +120,8 @@ func (p *Program) Symbol(name string) *Symbol { return p.symbols[name] }
 // AddressTaken reports whether anything but a direct call refers to f.
 func (p *Program) AddressTaken(f *Func) bool { return p.escaping()[f.Name] }
 
-// ReachableSize counts the sites of f and of what it calls, up to some large number.
-func (p *Program) ReachableSize(f *Func) (size int) {
-	const enough = 1 << 13
+// ReachableSize counts the sites of f and of what it calls, until there are enough.
+func (p *Program) ReachableSize(f *Func, enough int) (size int) {
 	queued := map[*Func]bool{f: true}
 	for work := []*Func{f}; len(work) > 0 && size < enough; work = work[1:] {
 		size += len(work[0].Sites)

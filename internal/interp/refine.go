@@ -76,7 +76,7 @@ type Mismatch struct {
 // Compare returns nil if the run of a candidate refines that of the reference, in every lane.
 func (w *World) Compare(before, after []*Trace) *Mismatch {
 	for lane := range before {
-		m := w.compareLane(before[lane], after[lane])
+		m, event := w.compareLane(before[lane], after[lane])
 		if m == nil {
 			continue
 		}
@@ -85,14 +85,14 @@ func (w *World) Compare(before, after []*Trace) *Mismatch {
 			m.Excuse = cmp.Or(m.Excuse, before[n].excuse, after[n].excuse)
 		}
 		if m.Excuse == "" {
-			m.Excuse = explain(before[lane], after[lane])
+			m.Excuse = explain(before[lane], after[lane], event)
 		}
 		return m
 	}
 	return nil
 }
 
-func (w *World) compareLane(before, after *Trace) *Mismatch {
+func (w *World) compareLane(before, after *Trace) (_ *Mismatch, event int) {
 	describe := func(trace *Trace, n int) string {
 		switch {
 		case n < len(trace.Events):
@@ -104,7 +104,7 @@ func (w *World) compareLane(before, after *Trace) *Mismatch {
 	}
 	for n := range max(len(before.Events), len(after.Events)) {
 		if n == len(after.Events) && after.End > Undefined {
-			return &Mismatch{Excuse: "in the new version, " + after.Obstacle()}
+			return &Mismatch{Excuse: "in the new version, " + after.Obstacle()}, n
 		}
 		fit := Forbidden
 		if n < len(before.Events) && n < len(after.Events) {
@@ -112,15 +112,15 @@ func (w *World) compareLane(before, after *Trace) *Mismatch {
 		}
 		switch fit {
 		case Undecided:
-			return &Mismatch{Excuse: noBound}
+			return &Mismatch{Excuse: noBound}, n
 		case Forbidden:
-			return &Mismatch{Before: describe(before, n), After: describe(after, n)}
+			return &Mismatch{Before: describe(before, n), After: describe(after, n)}, n
 		}
 		if m := w.compareMemory(&before.Events[n], &after.Events[n]); m != nil {
-			return m
+			return m, n
 		}
 	}
-	return nil
+	return nil, 0
 }
 
 func (w *World) spellEvent(e Event) string {

@@ -164,15 +164,17 @@ func (t *thread) floatRadius(fn *function, operands []Scalar, args [3]interval, 
 // mayLeaveRange reports whether another evaluation could overflow or underflow where this one did not, or the reverse.
 func mayLeaveRange(fn *function, args [3]interval, value float64) bool {
 	format := fn.out.Format
+	limit := float64(int64(1) << min(format.MaxExponent()/3+4, 62))
+	extreme := func(v float64) bool { return v != 0 && !(1/limit < math.Abs(v) && math.Abs(v) < limit) }
+	x, y := args[0].mid, args[1].mid
 	switch {
 	case fn.movesBits:
 		return false
-	case fn.flags&(op.Reassoc|op.AFn) != 0 || fn.code == op.FDiv && fn.flags.Has(op.ARcp):
-		limit := math.Ldexp(1, format.MaxExponent()/3+4)
-		extreme := func(v float64) bool { return v != 0 && !(1/limit < math.Abs(v) && math.Abs(v) < limit) }
-		return extreme(value) || extreme(args[0].mid) || extreme(args[1].mid) || extreme(args[2].mid)
+	case fn.flags&(op.Reassoc|op.AFn) != 0:
+		return extreme(value) || extreme(x) || extreme(y) || extreme(args[2].mid)
+	case fn.code == op.FDiv && fn.flags.Has(op.ARcp):
+		return y != 0 && !math.IsInf(y, 0) && (extreme(y) || extreme(value) && !math.IsInf(x, 0))
 	case fn.code == op.FMul && fn.flags.Has(op.Contract):
-		x, y := args[0].mid, args[1].mid
 		return !math.IsInf(x, 0) && !math.IsInf(y, 0) && format.IsInf(format.Bits(x*y))
 	}
 	return false

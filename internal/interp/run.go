@@ -54,6 +54,9 @@ func (t *Trace) Obstacle() string {
 	return ""
 }
 
+// UsedInputs reports whether an input had a part in the way that the run took.
+func (t *Trace) UsedInputs() bool { return t.lastCause != 0 }
+
 // Culprit returns an input that had a part in ending a run early, with the comparison that it took part in.
 func (w *World) Culprit(t *Trace) (Hint, bool) {
 	switch {
@@ -85,6 +88,8 @@ type thread struct {
 	current     *inst
 	inside      *Func
 	allocations uint64
+	// leaked has the local variables that have escaped, in a run with summaries.
+	leaked []*object
 	// oldestWrite is the lowest object that the current call has written to.
 	oldestWrite ObjectID
 	*scratch

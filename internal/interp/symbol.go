@@ -1,8 +1,6 @@
 package interp
 
 import (
-	"slices"
-
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/constant"
 	"github.com/llir/llvm/ir/enum"
@@ -178,13 +176,7 @@ func (f *Func) findEscaping() (names []string) {
 	}
 	for ; len(work) > 0; work = work[1:] {
 		site := &f.Sites[work[0]]
-		symbols := site.Symbols
-		if last := len(site.Operands) - 1; site.Op.IsCall() && site.Operands[last] == Constant && len(symbols) > 0 {
-			if slices.Contains(f.Callees, symbols[len(symbols)-1]) {
-				symbols = symbols[:len(symbols)-1]
-			}
-		}
-		names = append(names, symbols...)
+		names = append(names, site.Symbols...)
 		for _, operand := range site.Operands {
 			if operand != Constant && !leaks[operand] && isAddressing(f.Sites[operand].Op) {
 				leaks[operand] = true

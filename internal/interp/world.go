@@ -25,6 +25,8 @@ type Scenario struct {
 	Pinned map[uint64]Input
 	// Seed decides the keys of inputs. Salt varies what does not bear on them.
 	Seed, Salt uint64
+	// Summary, if not nil, returns the name under which a call of a function is an event, or "" to run it.
+	Summary func(*Func) string
 	// Hidden names the internal variables that the two versions do not define alike.
 	Hidden map[string]bool
 	// Overlap has the pointer arguments that are not noalias share memory.

@@ -83,13 +83,20 @@ func (s spaces) named(o origin) (types.AddrSpace, bool) {
 
 // mayHoldPointer reports whether a value of type t may be or contain a pointer.
 func mayHoldPointer(t types.Type) bool {
-	switch t := t.(type) {
-	case *types.StructType:
-		return slices.ContainsFunc(t.Fields, mayHoldPointer)
-	case *types.ArrayType:
-		return mayHoldPointer(t.ElemType)
+	visited := map[*types.StructType]bool{} // a few structs can nest into a tree of any size
+	var holds func(t types.Type) bool
+	holds = func(t types.Type) bool {
+		switch t := t.(type) {
+		case *types.StructType:
+			isNew := !visited[t]
+			visited[t] = true
+			return isNew && slices.ContainsFunc(t.Fields, holds)
+		case *types.ArrayType:
+			return holds(t.ElemType)
+		}
+		return types.IsPointer(irx.Scalar(t))
 	}
-	return types.IsPointer(irx.Scalar(t))
+	return holds(t)
 }
 
 // evident returns the origin of a generic pointer that is a constant or a cast,

@@ -100,7 +100,7 @@ func (c *Checker) advance(ctx context.Context, step Step, next *interp.Program, 
 	p := &pair{
 		Options: c.options, interprocedural: step.Interprocedural, before: c.program, after: next, hopeless: c.hopeless,
 	}
-	p.study(changed)
+	p.study(ctx, changed)
 	results := make([]Result, len(changed))
 	var done atomic.Int64
 	parallel.For(c.options.Jobs, len(changed), func(_, i int) {

@@ -98,9 +98,9 @@ func TestInconclusiveSaysWhy(t *testing.T) {
 		return "%s = mul i32 %x, %x|%c = icmp eq i32 %s, 2|br i1 %c, label %never, label %done|never:|ret i32 " + v + "|done:|ret i32 0"
 	}
 	for want, bodies := range map[string][2]string{
-		"no run was defined":        {"unreachable", "ret i32 0"},
-		"the step limit":            {"br label %l|l:|br label %l", "ret i32 0"},
-		"does not support":          {"%v = va_arg ptr %p, i32|ret i32 %v", "ret i32 0"},
+		"no run was defined":                         {"unreachable", "ret i32 0"},
+		"the step limit":                             {"br label %l|l:|br label %l", "ret i32 0"},
+		"does not support":                           {"%v = va_arg ptr %p, i32|ret i32 %v", "ret i32 0"},
 		"no run reached the new ret in block %never": {guarded("1"), guarded("2")},
 	} {
 		if got := compare(t, bodies[0], bodies[1], check.Options{Steps: 5000}); got.Verdict != check.Inconclusive || !strings.Contains(got.Reason, want) {

@@ -48,6 +48,17 @@ func (c change) isEmpty() bool {
 	return !slices.ContainsFunc(c, func(v *version) bool { return slices.Contains(v.changed, true) })
 }
 
+// computes reports whether the versions differ in their arithmetic, and not only in where its operands come from.
+func (c change) computes() bool {
+	var sums [2]uint64
+	for side, v := range c {
+		for n := range v.Sites {
+			sums[side] += v.Sites[n].Arithmetic
+		}
+	}
+	return sums[0] != sums[1]
+}
+
 // progress is how much of a change the runs so far bear out.
 type progress struct {
 	// needed counts the changed sites that can matter, and seen those of them that the runs showed.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/llopt/llopt/internal/interp"
 	"github.com/llopt/llopt/internal/parallel"
@@ -18,6 +19,8 @@ type pair struct {
 	// originals maps functions of after to the old versions that they can be run beside.
 	originals map[*interp.Func]*interp.Func
 	changes   map[*interp.Func]change
+	// explored runs a function once for the sake of all its callees.
+	explored map[*interp.Func]func() findings
 	// affected has the functions of after that lead to a change.
 	affected map[*interp.Func]bool
 	// redefined names the variables and aliases that differ, and hidden the internal variables among them.
@@ -27,7 +30,7 @@ type pair struct {
 }
 
 // study works out what differs, given the functions of after that may.
-func (p *pair) study(candidates []*interp.Func) {
+func (p *pair) study(ctx context.Context, candidates []*interp.Func) {
 	p.findOriginals()
 	p.findRedefined()
 	p.callers = map[string][]*interp.Func{}
@@ -39,6 +42,7 @@ func (p *pair) study(candidates []*interp.Func) {
 	changes := make([]change, len(candidates))
 	parallel.For(p.Jobs, len(candidates), func(_, n int) { changes[n] = p.changeOf(candidates[n]) })
 	p.changes, p.affected = map[*interp.Func]change{}, map[*interp.Func]bool{}
+	p.explored = map[*interp.Func]func() findings{}
 	var work []*interp.Func
 	for n, f := range candidates {
 		if !changes[n].isEmpty() {
@@ -49,6 +53,7 @@ func (p *pair) study(candidates []*interp.Func) {
 	for ; len(work) > 0; work = work[1:] {
 		if f := work[0]; !p.affected[f] {
 			p.affected[f] = true
+			p.explored[f] = sync.OnceValue(func() findings { return p.search(ctx, f, nil) })
 			work = append(work, p.callers[f.Name]...)
 		}
 	}
@@ -69,47 +74,57 @@ func (p *pair) changeOf(f *interp.Func) change {
 // judge gives the verdict on a function of the new version. One that cannot be run
 // beside its old self, or only in ways that no caller does, is judged through its callers.
 func (p *pair) judge(ctx context.Context, f *interp.Func) Result {
-	const maxSearches = 8
-	result := Result{Function: f.Name}
 	goal := p.changes[f]
-	if !p.affected[f] {
-		return result
+	switch {
+	case !p.affected[f]:
+		return Result{Function: f.Name}
+	case goal == nil: // its callees answer for their changes, but it may know inputs that they do not
+		if found := p.explored[f](); found.counterexample != nil && !p.answersToCallers(f) {
+			return found.result(f)
+		}
+		return Result{Function: f.Name}
+	case p.originals[f] == nil:
+		return p.judgeThroughCallers(f, "")
 	}
-	coverage := interp.NewCoverage()
+	found := p.search(ctx, f, goal)
+	switch {
+	case found.counterexample != nil && p.answersToCallers(f):
+		return p.judgeThroughCallers(f, "")
+	case found.counterexample == nil && found.counted == 0 && !found.endless:
+		return p.judgeThroughCallers(f, found.reason())
+	}
+	return found.result(f)
+}
+
+// judgeThroughCallers goes up to the nearest callers that can be run. obstacle, if any, is why f could not be.
+func (p *pair) judgeThroughCallers(f *interp.Func, obstacle string) Result {
+	const enoughWitnesses = 4
+	goal := p.changes[f]
+	sum := findings{coverage: interp.NewCoverage(), obstacle: obstacle}
+	sum.progress = goal.progress(sum.coverage, enoughHits)
 	queue := []*interp.Func{f}
 	queued := map[*interp.Func]bool{f: true}
-	for searches := 0; len(queue) > 0 && searches < maxSearches; queue = queue[1:] {
+	for witnesses := 0; len(queue) > 0 && witnesses < enoughWitnesses; queue = queue[1:] {
 		entry := queue[0]
-		var found findings
-		if p.originals[entry] != nil {
-			searches++
-			found = p.search(ctx, entry, goal, coverage)
-			result.Changed, result.Reached = found.needed, found.seen
-		}
-		switch {
-		case found.counterexample != nil && !p.answersToCallers(entry):
-			return Result{Function: f.Name, Verdict: Differs, Counterexample: found.counterexample, Changed: found.needed}
-		case goal == nil: // its callees answer for their changes
-			return result
-		case found.counterexample != nil:
-			coverage = interp.NewCoverage()
-		case found.counted > 0 && found.reason() == "":
-			result.Verdict, result.Reason = Agrees, ""
-			return result
-		case found.counted > 0:
-			result.Verdict, result.Reason = Inconclusive, found.reason()
-			searches += maxSearches / 2
-			if entry == f {
-				return result
+		if entry != f && p.originals[entry] != nil {
+			found := p.explored[entry]()
+			if found.counterexample != nil && !p.answersToCallers(entry) {
+				sum.counterexample = found.counterexample
+				break
 			}
-			continue
-		case p.originals[entry] != nil:
-			result.Verdict, result.Reason = Inconclusive, cmp.Or(result.Reason, found.reason())
-			searches += maxSearches / 2
+			if found.counterexample == nil {
+				witnesses++
+				sum.add(found, goal)
+				if sum.counted > 0 && sum.reason() == "" {
+					break
+				}
+				if found.counted > 0 {
+					continue
+				}
+			}
 		}
 		if !p.isOnlyCalled(entry) {
-			result.Verdict = Inconclusive
-			result.Reason = cmp.Or(result.Reason, "the old version has no like of "+entry.Name+" to run")
+			sum.obstacle = cmp.Or(sum.obstacle, "the old version has no like of "+entry.Name+" to run")
 		}
 		for _, caller := range p.callers[entry.Name] {
 			if !queued[caller] {
@@ -118,10 +133,7 @@ func (p *pair) judge(ctx context.Context, f *interp.Func) Result {
 			}
 		}
 	}
-	if len(queue) > 0 && result.Verdict == Agrees {
-		result.Verdict, result.Reason = Inconclusive, "it behaves differently alone, and its callers are too many to try"
-	}
-	return result // which agrees only if nothing can call the function
+	return sum.result(f) // which agrees without a run only if nothing can call f
 }
 
 // findOriginals pairs functions by name. A new one is taken for a copy of the

@@ -21,16 +21,17 @@ const (
 	persistence = 100
 	// minTrials has each style of input tried, however long the runs.
 	minTrials = 2 * len(styles)
+	// longRun is the number of steps from which it pays not to run large callees.
+	longRun = 500
 	// enoughHits is how many trials must show a change. A search goes on for a while to get interp.MaxHits.
 	enoughHits = 3
 )
 
-// search runs one function beside its old version, and looks for inputs that show a change: its own, or a callee's.
+// search runs one function beside its old version, and looks for inputs that show a change: its own, or its callees'.
 type search struct {
 	*pair
 	old, fresh *interp.Func
 	goal       change
-	coverage   *interp.Coverage
 	random     *rand.Rand
 	literals   []arith.Int
 
@@ -38,6 +39,10 @@ type search struct {
 	corpus  []sample
 	leads   []*lead
 	byProbe map[interp.Probe]*lead
+
+	// summaries is not nil while large callees are not run, and maySummarize false once that has misled.
+	summaries    map[*interp.Func]string
+	maySummarize bool
 
 	// limit bounds one run. It grows, up to maxLimit, while runs get nowhere within it.
 	limit, maxLimit int64
@@ -48,29 +53,6 @@ type search struct {
 	// confirmed says that the change was shown as often as is counted.
 	confirmed bool
 	findings
-}
-
-// findings is what a search came to.
-type findings struct {
-	progress
-	counterexample *Counterexample
-	// counted is the number of trials in which the versions agreed, and excused of those in which they parted for a reason.
-	counted, excused int
-	// obstacle is why a trial did not count, excuse why one was excused, and doubt what one could not compare.
-	obstacle, excuse, doubt string
-}
-
-// reason says why the findings are no ground for agreement, or returns "".
-func (f *findings) reason() string {
-	// A right rewrite seldom changes the way that a run takes, while a wrong one may hide behind the excuse each time.
-	const tolerated = 16
-	switch {
-	case f.excused*tolerated > f.counted:
-		return f.excuse
-	case f.counted == 0:
-		return f.obstacle
-	}
-	return cmp.Or(f.doubt, f.missing)
 }
 
 // sample is a trial with some of the inputs that it made up.
@@ -88,27 +70,34 @@ type lead struct {
 	attempts int
 }
 
-// search adds what it sees to the coverage. entry must have an original.
-func (p *pair) search(ctx context.Context, entry *interp.Func, goal change, coverage *interp.Coverage) findings {
+// search runs entry, which must have an original. With no goal it goes on while the runs reach more.
+func (p *pair) search(ctx context.Context, entry *interp.Func, goal change) findings {
 	old := p.originals[entry]
 	budget := cmp.Or(p.Steps, defaultSteps)
-	size := int64(p.before.ReachableSize(old))
+	size := int64(p.before.ReachableSize(old, 1<<13))
 	s := &search{
-		pair: p, old: old, fresh: entry, goal: goal, coverage: coverage, random: rand.New(rand.NewPCG(p.Seed, 0)),
+		pair: p, old: old, fresh: entry, goal: goal, random: rand.New(rand.NewPCG(p.Seed, 0)),
 		literals: slices.Concat(old.Literals, entry.Literals), byProbe: map[interp.Probe]*lead{},
 		limit: budget/4 + 4*size, maxLimit: min(2*budget+400*size, persistence*budget/2),
 	}
+	s.coverage = interp.NewCoverage()
+	s.maySummarize = goal != nil
 	s.assess()
+	// Only new arithmetic is likely to go wrong on rare values alone.
+	afterwards := budget
+	if goal != nil && !goal.computes() {
+		afterwards /= 8
+	}
 	most := min(patience*budget+2000*size, persistence*budget)
 	if p.hopeless[entry.Name] {
 		most = budget
 	}
-	for ctx.Err() == nil && s.counterexample == nil && s.spent < most {
-		wait := budget
+	for ctx.Err() == nil && s.counterexample == nil && !s.endless && s.spent < most {
+		wait := afterwards
 		if s.reason() != "" {
 			wait = patience*budget + 8*s.limit
 		} else if !s.confirmed {
-			wait = 2*budget + 2*s.limit
+			wait = 2*afterwards + s.limit
 		}
 		if s.spent-s.lastGain > wait && s.trials >= minTrials {
 			break
@@ -208,6 +197,9 @@ func (s *search) run(t trial) (*interp.World, *interp.Trace) {
 	scenario := t.scenario(s.literals)
 	scenario.Relaxed = s.Relaxed
 	scenario.Hidden = s.hidden
+	if s.summaries != nil {
+		scenario.Summary = s.summary
+	}
 	world := interp.NewWorld(s.before, s.old, s.fresh, scenario, s.coverage)
 	before := world.Reference(s.before, s.old, s.limit, s.after)
 	var longest int64
@@ -215,11 +207,14 @@ func (s *search) run(t trial) (*interp.World, *interp.Trace) {
 		s.spent += trace.Steps + trialCost
 		longest = max(longest, trace.Steps)
 	}
+	if s.maySummarize && s.summaries == nil && longest > longRun+4*int64(len(s.old.Sites)) {
+		s.summaries = map[*interp.Func]string{}
+	}
 	for _, trace := range before {
 		if obstacle := trace.Obstacle(); obstacle != "" {
 			s.obstacle = cmp.Or(s.obstacle, obstacle)
-			if longest > s.limit && s.reason() != "" && t.style.isGentle() {
-				s.limit = max(min(2*s.limit, s.maxLimit), s.limit)
+			if longest > s.limit && s.reason() != "" && (s.summaries == nil || scenario.Summary != nil) {
+				s.lengthen(t, trace)
 			}
 			return world, trace
 		}
@@ -232,6 +227,10 @@ func (s *search) run(t trial) (*interp.World, *interp.Trace) {
 	switch mismatch := world.Compare(before, after); {
 	case mismatch == nil:
 		s.count(t, world, slices.Concat(before, after))
+	case scenario.Summary != nil:
+		s.maySummarize = false
+		s.summaries = nil
+		return s.run(t)
 	case mismatch.Excuse != "":
 		s.excused++
 		s.excuse = mismatch.Excuse
@@ -241,6 +240,30 @@ func (s *search) run(t trial) (*interp.World, *interp.Trace) {
 		}
 	}
 	return world, nil
+}
+
+// summary returns the name that both versions of a large function go by, and "" for any other function.
+func (s *search) summary(f *interp.Func) string {
+	const large = 100
+	name, ok := s.summaries[f]
+	if !ok {
+		if old := cmp.Or(s.originals[f], f); s.before.Func(old.Name) == old && s.before.ReachableSize(old, large) >= large {
+			name = old.Name
+		}
+		s.summaries[f] = name
+	}
+	return name
+}
+
+// lengthen raises the limit after a run that went past it.
+func (s *search) lengthen(t trial, trace *interp.Trace) {
+	switch {
+	case !trace.UsedInputs(): // so every run takes as long
+		s.endless = s.limit >= s.maxLimit
+		s.limit = max(s.limit, s.maxLimit)
+	case t.style.isGentle():
+		s.limit = max(s.limit, min(2*s.limit, s.maxLimit))
+	}
 }
 
 // count takes in a trial in which the versions agreed.
@@ -275,7 +298,7 @@ func (s *search) count(t trial, world *interp.World, traces []*interp.Trace) {
 		inputs := world.Inputs()
 		s.corpus = append(s.corpus, sample{t, slices.Clone(inputs[:min(len(inputs), maxInputs)]), found})
 	}
-	if found != 0 && s.missing != "" {
+	if found != 0 && (s.missing != "" || s.goal == nil) {
 		s.lastGain = s.spent
 	}
 	if crossed && !s.confirmed {
