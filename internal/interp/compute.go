@@ -146,6 +146,7 @@ func (f *frame) compare(i *inst, x, y Scalar) (result Scalar) {
 	if !result.isPlain() {
 		return result
 	}
+	f.noteOperands(i, &x, &y)
 	result.source = f.compared(i.pred, kind.Format, &x, &y)
 	f.take(i.probe+ProbeFalse, !result.Bits.IsZero(), result.source)
 	if x.Bits.Eq(y.Bits) {

@@ -21,6 +21,8 @@ type Coverage struct {
 	// Probe 0 is no probe.
 	probes  []probeState
 	pending []Probe
+	// compared lists the probes whose operands are not 0.
+	compared []Probe
 	// Hints tell how the current trial might have hit some probes that none has.
 	Hints []Hint
 }
@@ -31,6 +33,8 @@ type probeState struct {
 	settled bool
 	// hint is a place in Hints, from 1.
 	hint int32
+	// operands sums up, at the first probe of a compare or a switch, all that it was given in the current trial.
+	operands uint64
 }
 
 func (s *probeState) isHit() bool { return s.hits > 0 || s.settled }
@@ -70,6 +74,9 @@ func (c *Coverage) Add(other *Coverage, f *Func) {
 	}
 }
 
+// Operands returns a sum of the values that a compare or a switch of f was given in the current trial, or 0.
+func (c *Coverage) Operands(f *Func, first Probe) uint64 { return c.probes[c.base(f)+first].operands }
+
 // Hits returns the count of a probe that a hint or Commit named.
 func (c *Coverage) Hits(p Probe) int { return int(c.probes[p].hits) }
 
@@ -97,6 +104,10 @@ func (c *Coverage) begin() {
 		c.probes[p].settled = false
 	}
 	c.pending = c.pending[:0]
+	for _, p := range c.compared {
+		c.probes[p].operands = 0
+	}
+	c.compared = c.compared[:0]
 	for _, h := range c.Hints {
 		c.probes[h.Probe].hint = 0
 	}
@@ -132,4 +143,18 @@ func (f *frame) take(first Probe, second bool, cause source) {
 	}
 	f.coverage.mark(f.base + taken)
 	f.suggest(other, cause, false)
+}
+
+// noteOperands adds to the sum of a compare or a switch, in which order does not count.
+func (f *frame) noteOperands(i *inst, x, y *Scalar) {
+	c := f.coverage
+	state := &c.probes[f.base+i.probe]
+	if state.operands == 0 {
+		c.compared = append(c.compared, f.base+i.probe)
+	}
+	a, b := x.Bits.Uint64(), y.Bits.Uint64()
+	if x.Origin.onStack() && x.Origin == y.Origin { // where it lies may differ
+		a, b = a-b, 0
+	}
+	state.operands += mix(a, b)
 }

@@ -195,6 +195,7 @@ func (f *frame) branch(i *inst) int {
 func (f *frame) dispatch(i *inst) (taken int) {
 	selector := &f.get(i.args[0])[0]
 	bits := f.decide(*selector)
+	f.noteOperands(i, selector, &Scalar{})
 	for n := 1; n < len(i.args); n++ {
 		label := &f.get(i.args[n])[0]
 		missed, wantsEqual := i.probe+Probe(n), true

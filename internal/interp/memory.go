@@ -150,6 +150,9 @@ func (t *thread) absent(s span, n int64, want *shape, a *access) cell {
 			promised = &a.promises
 		}
 	}
+	if l.pointer && r.internal {
+		t.setExcuse("a pointer in " + r.name + " is made up, though a compiler sees all that is stored there")
+	}
 	value := t.makeUp(l, mixAll(r.key, epoch, uint64(l.offset)), promised)
 	cells := slices.Grow(t.madeUpCells[:0], int(l.bytes()))[:l.bytes()]
 	t.madeUpCells = cells

@@ -35,8 +35,9 @@ type region struct {
 	// absolute marks all the memory of a space, which plain numbers point into.
 	absolute                      bool
 	readOnly, noAlias, overlapped bool
-	// named marks a variable or function, and unwritten a variable that keeps its initializer.
-	named, unwritten bool
+	// named marks a variable or function, internal a variable that other
+	// modules cannot name, and unwritten one that keeps its initializer.
+	named, internal, unwritten bool
 	// hidden marks a variable that the versions do not define alike, so that writes to it cannot be compared.
 	hidden bool
 	// heap marks what malloc gave, which starts out undef unless it is zeroed.

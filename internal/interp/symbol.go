@@ -124,7 +124,8 @@ func (t *thread) symbol(name string, space types.AddrSpace) *object {
 	r.readOnly = s.Constant
 	r.align = max(r.align, s.align)
 	r.hidden = t.Hidden[name]
-	r.unwritten = s.IsInternal() && !s.overwritten && !t.reference.escaping()[name] && r.memory != target.Local
+	r.internal = s.IsInternal()
+	r.unwritten = r.internal && !s.overwritten && !t.reference.escaping()[name] && r.memory != target.Local
 	o := t.object(r.id)
 	if !t.target.IsSized(s.Type) {
 		return o

@@ -20,13 +20,20 @@ type version struct {
 	constant []bool
 	// doomed marks the labels of blocks that do nothing but end in unreachable.
 	doomed []bool
+	// alike counts the trials in which a site had the very operands of its twin. It is negative once it has not.
+	alike []int8
 }
+
+// twins is a compare or a switch that both versions have, but for where its operands come from.
+// Comparing those shows what feeds it, even if it always goes one way.
+type twins struct{ old, fresh int32 }
 
 func newVersion(f *interp.Func, changed []bool, isNew bool) *version {
 	count := len(f.Sites)
 	v := &version{
 		Func: f, isNew: isNew, changed: changed,
 		terminator: make([]int32, count), constant: make([]bool, count), doomed: make([]bool, count),
+		alike: make([]int8, count),
 	}
 	acts := make([]bool, count)
 	varies := func(operand int32) bool { return operand != interp.Constant && !v.constant[operand] }
@@ -41,17 +48,40 @@ func newVersion(f *interp.Func, changed []bool, isNew bool) *version {
 	return v
 }
 
-// change is the two sides of what a step did to a function. A new function has only one.
-type change []*version
+// change is what a step did to a function.
+type change struct {
+	// versions has the new one, and then the old unless the function is new.
+	versions []*version
+	twins    []twins
+}
 
-func (c change) isEmpty() bool {
-	return !slices.ContainsFunc(c, func(v *version) bool { return slices.Contains(v.changed, true) })
+// compareTwins takes in the operands of a trial that counts.
+func (c *change) compareTwins(coverage *interp.Coverage) (crossed bool) {
+	for _, t := range c.twins {
+		fresh, old := c.versions[0], c.versions[1]
+		was, is := coverage.Operands(old.Func, old.Sites[t.old].Probe), coverage.Operands(fresh.Func, fresh.Sites[t.fresh].Probe)
+		count := &fresh.alike[t.fresh]
+		switch {
+		case was != is:
+			crossed = crossed || *count >= enoughHits
+			*count = -1
+		case was != 0 && 0 <= *count && *count < interp.MaxHits:
+			*count++
+			crossed = crossed || *count == enoughHits || *count == interp.MaxHits
+		}
+		old.alike[t.old] = *count
+	}
+	return crossed
+}
+
+func (c *change) isEmpty() bool {
+	return !slices.ContainsFunc(c.versions, func(v *version) bool { return slices.Contains(v.changed, true) })
 }
 
 // computes reports whether the versions differ in their arithmetic, and not only in where its operands come from.
-func (c change) computes() bool {
+func (c *change) computes() bool {
 	var sums [2]uint64
-	for side, v := range c {
+	for side, v := range c.versions {
 		for n := range v.Sites {
 			sums[side] += v.Sites[n].Arithmetic
 		}
@@ -68,9 +98,9 @@ type progress struct {
 }
 
 // progress counts only what happened in at least so many trials.
-func (c change) progress(coverage *interp.Coverage, trials int) (p progress) {
-	for _, v := range c {
-		e := evidence{version: v, hit: coverage.Hit(v.Func, trials), everHit: coverage.Hit(v.Func, 1)}
+func (c *change) progress(coverage *interp.Coverage, trials int) (p progress) {
+	for _, v := range c.versions {
+		e := evidence{version: v, trials: trials, hit: coverage.Hit(v.Func, trials), everHit: coverage.Hit(v.Func, 1)}
 		e.addTo(&p)
 	}
 	return p
@@ -79,6 +109,7 @@ func (c change) progress(coverage *interp.Coverage, trials int) (p progress) {
 // evidence is what the runs showed of one version.
 type evidence struct {
 	*version
+	trials       int
 	hit, everHit func(interp.Probe) bool
 	// reachable marks the labels that some run might get to, and exhausted says that runs got to them all.
 	reachable []bool
@@ -103,6 +134,7 @@ func (e *evidence) addTo(p *progress) {
 		case !e.ran(site):
 			lack = "no run reached %s"
 		case !matters[n] || site.Op == op.Invalid:
+		case e.isAlike(int32(n)):
 		case !e.wentEveryWay(site):
 			lack = "the runs did not take every way through %s"
 		case !seen[n]:
@@ -130,6 +162,8 @@ func (e *evidence) spell(site *interp.Site) string {
 	return fmt.Sprintf("the %s %s in block %s", age, site.Op, e.Sites[site.Block].Name)
 }
 
+func (e *evidence) isAlike(n int32) bool { return int(e.alike[n]) >= e.trials }
+
 func (e *evidence) ran(site *interp.Site) bool { return e.hit(e.Sites[site.Block].Probe) }
 
 // isOpen reports whether a defined run might leave a terminator or a select by its nth way.
@@ -140,9 +174,27 @@ func (e *evidence) isOpen(site *interp.Site, n int) bool {
 	if site.Op != op.Select && site.Op != op.CondBr && site.Op != op.Switch || !e.ran(site) {
 		return true
 	}
+	return e.everHit(site.Probe+interp.Probe(n)) || !e.hasHadAllValues(site)
+}
+
+// hasHadAllValues reports whether the condition of a site that has run is a constant, or a
+// phi of constants in its block that has taken them all, as in clang's code for leaving a scope.
+func (e *evidence) hasHadAllValues(site *interp.Site) bool {
 	condition := site.Operands[0]
-	isConstant := condition == interp.Constant && len(site.Symbols) == 0 || condition != interp.Constant && e.constant[condition]
-	return !isConstant || e.everHit(site.Probe+interp.Probe(n))
+	if condition == interp.Constant {
+		return len(site.Symbols) == 0
+	}
+	phi := &e.Sites[condition]
+	if phi.Op != op.Phi || phi.Block != site.Block || len(phi.Symbols) > 0 {
+		return e.constant[condition]
+	}
+	for n, operand := range phi.Operands {
+		from := &e.Sites[e.terminator[phi.Targets[n]]]
+		if operand != interp.Constant || !e.everHit(from.Probe+interp.Probe(slices.Index(from.Targets, phi.Block))) {
+			return false
+		}
+	}
+	return true
 }
 
 // ways counts the ways through a select or a terminator that are open, and those that were taken.
@@ -217,14 +269,14 @@ func (e *evidence) liveSites(inRuns bool) []bool {
 		}
 	}
 	for n := range e.Sites {
-		if site := &e.Sites[n]; site.HasEffects && e.reachable[site.Block] {
+		if site := &e.Sites[n]; (site.HasEffects || inRuns && e.isAlike(int32(n))) && e.reachable[site.Block] {
 			add(int32(n))
 		}
 	}
 	for ; len(work) > 0; work = work[1:] {
 		site := &e.Sites[work[0]]
 		for n, operand := range site.Operands {
-			if could, did := e.uses(site, n); did || could && !inRuns {
+			if could, did := e.uses(site, n); did || could && !inRuns || inRuns && e.isAlike(work[0]) {
 				add(operand)
 			}
 		}
@@ -236,6 +288,8 @@ func (e *evidence) liveSites(inRuns bool) []bool {
 func (e *evidence) wasTelling(n int32) bool {
 	site := &e.Sites[n]
 	switch {
+	case e.isAlike(n):
+		return true
 	case site.Op == op.Store: // where no block is left to try, a local that was never read is taken to be dead
 		return e.hit(site.Probe) || e.exhausted
 	case site.Op.IsCompare() && !e.constant[n]:

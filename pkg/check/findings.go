@@ -33,8 +33,8 @@ func (f *findings) reason() string {
 }
 
 // add takes in what a search from another caller found of a change.
-func (f *findings) add(other findings, goal change) {
-	for _, v := range goal {
+func (f *findings) add(other findings, goal *change) {
+	for _, v := range goal.versions {
 		f.coverage.Add(other.coverage, v.Func)
 	}
 	f.progress = goal.progress(f.coverage, enoughHits)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/llopt/llopt/internal/interp"
 	"github.com/llopt/llopt/internal/parallel"
+	"github.com/llopt/llopt/pkg/op"
 )
 
 // pair is the two versions of a module.
@@ -18,7 +19,7 @@ type pair struct {
 	callers         map[string][]*interp.Func // in after
 	// originals maps functions of after to the old versions that they can be run beside.
 	originals map[*interp.Func]*interp.Func
-	changes   map[*interp.Func]change
+	changes   map[*interp.Func]*change
 	// explored runs a function once for the sake of all its callees.
 	explored map[*interp.Func]func() findings
 	// affected has the functions of after that lead to a change.
@@ -39,9 +40,9 @@ func (p *pair) study(ctx context.Context, candidates []*interp.Func) {
 			p.callers[callee] = append(p.callers[callee], f)
 		}
 	}
-	changes := make([]change, len(candidates))
+	changes := make([]*change, len(candidates))
 	parallel.For(p.Jobs, len(candidates), func(_, n int) { changes[n] = p.changeOf(candidates[n]) })
-	p.changes, p.affected = map[*interp.Func]change{}, map[*interp.Func]bool{}
+	p.changes, p.affected = map[*interp.Func]*change{}, map[*interp.Func]bool{}
 	p.explored = map[*interp.Func]func() findings{}
 	var work []*interp.Func
 	for n, f := range candidates {
@@ -59,16 +60,27 @@ func (p *pair) study(ctx context.Context, candidates []*interp.Func) {
 	}
 }
 
-func (p *pair) changeOf(f *interp.Func) change {
+func (p *pair) changeOf(f *interp.Func) *change {
 	old := cmp.Or(p.originals[f], p.before.Func(f.Name))
 	if old == nil {
-		return change{newVersion(f, slices.Repeat([]bool{true}, len(f.Sites)), true)}
+		return &change{versions: []*version{newVersion(f, slices.Repeat([]bool{true}, len(f.Sites)), true)}}
 	}
 	a := align(old.Sites, f.Sites)
-	return change{
+	c := &change{versions: []*version{
 		newVersion(f, changedSites(f.Sites, old.Sites, a.backward, p.redefined), true),
 		newVersion(old, changedSites(old.Sites, f.Sites, a.forward, p.redefined), false),
+	}}
+	for n, partner := range a.backward {
+		site := &f.Sites[n]
+		if partner == unmatched || !site.Op.IsCompare() && site.Op != op.Switch {
+			continue
+		}
+		corresponds := func(target, other int32) bool { return a.backward[target] == other }
+		if other := &old.Sites[partner]; site.Print == other.Print && slices.EqualFunc(site.Targets, other.Targets, corresponds) {
+			c.twins = append(c.twins, twins{partner, int32(n)})
+		}
 	}
+	return c
 }
 
 // judge gives the verdict on a function of the new version. One that cannot be run

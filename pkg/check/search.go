@@ -31,7 +31,7 @@ const (
 type search struct {
 	*pair
 	old, fresh *interp.Func
-	goal       change
+	goal       *change
 	random     *rand.Rand
 	literals   []arith.Int
 
@@ -71,12 +71,12 @@ type lead struct {
 }
 
 // search runs entry, which must have an original. With no goal it goes on while the runs reach more.
-func (p *pair) search(ctx context.Context, entry *interp.Func, goal change) findings {
+func (p *pair) search(ctx context.Context, entry *interp.Func, goal *change) findings {
 	old := p.originals[entry]
 	budget := cmp.Or(p.Steps, defaultSteps)
 	size := int64(p.before.ReachableSize(old, 1<<13))
 	s := &search{
-		pair: p, old: old, fresh: entry, goal: goal, random: rand.New(rand.NewPCG(p.Seed, 0)),
+		pair: p, old: old, fresh: entry, goal: cmp.Or(goal, &change{}), random: rand.New(rand.NewPCG(p.Seed, 0)),
 		literals: slices.Concat(old.Literals, entry.Literals), byProbe: map[interp.Probe]*lead{},
 		limit: budget/4 + 4*size, maxLimit: min(2*budget+400*size, persistence*budget/2),
 	}
@@ -143,7 +143,7 @@ func (s *search) rareSample() sample {
 func (s *search) bestLead() *lead {
 	const maxPrice = 24
 	price := func(l *lead) int {
-		isGoal := slices.ContainsFunc(s.goal, func(v *version) bool { return v.Func == l.hint.Func })
+		isGoal := slices.ContainsFunc(s.goal.versions, func(v *version) bool { return v.Func == l.hint.Func })
 		if isGoal && !l.hint.WantsEqual {
 			return 1 + l.attempts
 		}
@@ -274,7 +274,7 @@ func (s *search) count(t trial, world *interp.World, traces []*interp.Trace) {
 		s.doubt = cmp.Or(s.doubt, trace.Doubt)
 	}
 	var found interp.Probe
-	crossed := false
+	crossed := s.goal.compareTwins(s.coverage)
 	for _, probe := range s.coverage.Commit() {
 		hits := s.coverage.Hits(probe)
 		if hits == 1 {
@@ -298,7 +298,7 @@ func (s *search) count(t trial, world *interp.World, traces []*interp.Trace) {
 		inputs := world.Inputs()
 		s.corpus = append(s.corpus, sample{t, slices.Clone(inputs[:min(len(inputs), maxInputs)]), found})
 	}
-	if found != 0 && (s.missing != "" || s.goal == nil) {
+	if found != 0 && (s.missing != "" || s.goal.versions == nil) {
 		s.lastGain = s.spent
 	}
 	if crossed && !s.confirmed {
@@ -308,15 +308,13 @@ func (s *search) count(t trial, world *interp.World, traces []*interp.Trace) {
 
 // assess works out how much of the change the runs bear out.
 func (s *search) assess() {
-	if s.missing != "" || s.needed == 0 {
-		seen := s.seen
-		s.progress = s.goal.progress(s.coverage, enoughHits)
-		if s.seen > seen {
-			s.lastGain = s.spent
-		}
+	seen := s.seen
+	s.progress = s.goal.progress(s.coverage, enoughHits)
+	if s.seen > seen {
+		s.lastGain = s.spent
 	}
 	s.confirmed = s.missing == "" && s.goal.progress(s.coverage, interp.MaxHits).missing == ""
-	for _, v := range s.goal {
+	for _, v := range s.goal.versions {
 		s.spent += int64(len(v.Sites) / 8)
 	}
 }
