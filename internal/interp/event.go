@@ -25,7 +25,7 @@ func (t *thread) observe(e *Event, o *object) {
 		return
 	}
 	if o.hidden {
-		t.Doubt = "it writes to " + o.name + ", which the two versions do not define alike"
+		t.Doubt = "it writes to " + o.name + ", which the two versions do not define or use alike"
 		return
 	}
 	for n := range o.journal {

@@ -117,8 +117,8 @@ func (p *Program) Func(name string) *Func { return p.funcs[name] }
 // Symbol returns the symbol that has this name, or nil.
 func (p *Program) Symbol(name string) *Symbol { return p.symbols[name] }
 
-// AddressTaken reports whether anything but a direct call refers to f.
-func (p *Program) AddressTaken(f *Func) bool { return p.escaping()[f.Name] }
+// Escapes reports whether anything but a load or a direct call refers to a symbol.
+func (p *Program) Escapes(name string) bool { return p.escaping()[name] }
 
 // ReachableSize counts the sites of f and of what it calls, until there are enough.
 func (p *Program) ReachableSize(f *Func, enough int) (size int) {

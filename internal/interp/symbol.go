@@ -40,6 +40,9 @@ type Symbol struct {
 // IsInternal reports whether other modules cannot see s.
 func (s *Symbol) IsInternal() bool { return isInternal(s.Linkage) }
 
+// IsFixed reports whether s is a constant whose contents are known. s may be nil.
+func (s *Symbol) IsFixed() bool { return s != nil && s.Constant && s.Defined && !s.overwritten }
+
 // IsLike reports whether two versions define a variable or an alias in the same way.
 func (s *Symbol) IsLike(other *Symbol) bool {
 	return s.TypePrint == other.TypePrint && s.Contents == other.Contents && s.Constant == other.Constant &&
@@ -125,7 +128,7 @@ func (t *thread) symbol(name string, space types.AddrSpace) *object {
 	r.align = max(r.align, s.align)
 	r.hidden = t.Hidden[name]
 	r.internal = s.IsInternal()
-	r.unwritten = r.internal && !s.overwritten && !t.reference.escaping()[name] && r.memory != target.Local
+	r.unwritten = r.internal && !s.overwritten && !t.reference.Escapes(name) && r.memory != target.Local
 	o := t.object(r.id)
 	if !t.target.IsSized(s.Type) {
 		return o

@@ -109,6 +109,95 @@ func TestInconclusiveSaysWhy(t *testing.T) {
 	}
 }
 
+func TestRoundingIsBounded(t *testing.T) {
+	const (
+		tenth   = "0x3FB99999A0000000"
+		fused   = "%r = call float @llvm.fmuladd.f32(float %a, float " + tenth + ", float %b)"
+		split   = "%m = fmul float %a, " + tenth + "|%r = fadd float %m, %b"
+		nearly  = "%r = call float @llvm.fmuladd.f32(float %a, float 0x3FB999D000000000, float %b)"
+		sum     = "%s = fadd fast float %a, %b|%r = fadd fast float %s, " + tenth
+		regroup = "%s = fadd fast float %b, " + tenth + "|%r = fadd fast float %a, %s"
+	)
+	pairs := map[string]struct {
+		before, after string
+		want          check.Verdict
+	}{
+		"split":             {fused, split, check.Agrees},
+		"a near factor":     {fused, nearly, check.Differs},
+		"regrouped":         {sum, regroup, check.Agrees},
+		"a term is lost":    {sum, "%r = fadd fast float %a, %b", check.Differs},
+		"a reciprocal":      {"%r = fdiv arcp float %a, 3.0", "%r = fmul float %a, 0x3FD5555560000000", check.Agrees},
+		"another divisor":   {"%r = fdiv arcp float %a, 3.0", "%r = fdiv arcp float %a, 3.0625", check.Differs},
+		"sine is no cosine": {"%r = call float @llvm.sin.f32(float %a)", "%r = call float @llvm.cos.f32(float %a)", check.Differs},
+	}
+	for route, out := range map[string]string{
+		"returned": "%i = bitcast float %r to i32|ret i32 %i",
+		"stored":   "store float %r, ptr %p|ret i32 0",
+		"copied":   "%l = alloca float|store float %r, ptr %l|call void @llvm.memcpy.p0.p0.i32(ptr %p, ptr %l, i32 4, i1 false)|ret i32 0",
+		"packed": "%i = bitcast float %r to i32|%w = zext i32 %i to i64|%h = shl i64 %w, 32|%o = or i64 %h, 7|" +
+			"store i64 %o, ptr %p|ret i32 0",
+		"scaled": "%t = fmul float %r, 1000.0|%u = call float @llvm.fabs.f32(float %t)|store float %u, ptr %p|ret i32 0",
+	} {
+		for name, c := range pairs {
+			t.Run(name+", "+route, func(t *testing.T) {
+				t.Parallel()
+				if got := compare(t, c.before+"|"+out, c.after+"|"+out, check.Options{Steps: 8000}); got.Verdict != c.want {
+					t.Errorf("%s (%s%+v), want %s", got.Verdict, got.Reason, got.Counterexample, c.want)
+				}
+			})
+		}
+	}
+}
+
+// behind puts some lines behind a condition %c. Both may use %y.
+func behind(condition, lines string) string {
+	return "%y = load i32, ptr %q|" + condition + "|br i1 %c, label %rare, label %done|rare:|" + lines + "|br label %done|done:|ret i32 0"
+}
+
+func TestEveryKindOfChangeNeedsEvidence(t *testing.T) {
+	const (
+		never = "%s = mul i32 %x, %x|%c = icmp eq i32 %s, 2"
+		body  = "%d = sub i32 %x, %y|store i32 %d, ptr %p|call void @unknown(i32 0)"
+	)
+	for name, after := range map[string]string{
+		"swapped operands": strings.Replace(body, "%x, %y", "%y, %x", 1),
+		"a deletion":       "call void @unknown(i32 0)",
+		"a move":           "%d = sub i32 %x, %y|call void @unknown(i32 0)|store i32 %d, ptr %p",
+		"another callee":   strings.Replace(body, "void @unknown", "i32 @pure", 1),
+		"a new trap":       "%t = udiv i32 1, %x|" + body,
+	} {
+		got := compare(t, behind(never, body), behind(never, after), check.Options{Steps: 2000})
+		if got.Verdict != check.Inconclusive || !strings.Contains(got.Reason, "in block %rare") {
+			t.Errorf("%s: %s (%s), want inconclusive in %%rare", name, got.Verdict, got.Reason)
+		}
+	}
+	for name, use := range map[string]string{
+		"a value that no select picks": "%r = select i1 %c, i32 %d, i32 0",
+		"a compare that goes one way":  "%e = mul i32 %d, %d|%f = icmp eq i32 %e, 2|%r = zext i1 %f to i32",
+	} {
+		with := func(operands string) string { return never + "|%d = sub i32 " + operands + "|" + use + "|ret i32 %r" }
+		got := compare(t, with("%x, 1"), with("%x, 2"), check.Options{Steps: 2000})
+		if got.Verdict != check.Inconclusive || !strings.Contains(got.Reason, "the effect of the new sub %d") {
+			t.Errorf("%s: %s (%s), want inconclusive", name, got.Verdict, got.Reason)
+		}
+	}
+}
+
+func TestSearchWorksBackFromGuards(t *testing.T) {
+	for name, condition := range map[string]string{
+		"a scaled input":  "%s = mul i32 %x, 24|%t = add i32 %s, %y|%c = icmp eq i32 %t, 987654321",
+		"two at once":     "%u = icmp eq i32 %x, 70707|%t = sub i32 %y, 5|%v = icmp eq i32 %t, -90909|%c = and i1 %u, %v",
+		"a float's range": "%s = fmul float %a, 7.0|%u = fcmp ogt float %s, 5000.0|%v = fcmp olt float %s, 5100.0|%c = and i1 %u, %v",
+		"a work-item":     "%i = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()|%t = add i32 %i, 100|%c = icmp eq i32 %t, 877",
+		"two pointers":    "%e = getelementptr i8, ptr %p, i32 4000|%c = icmp eq ptr %e, %q",
+	} {
+		got := compare(t, behind(condition, "call void @unknown(i32 1)"), behind(condition, "call void @unknown(i32 2)"), check.Options{})
+		if got.Verdict != check.Differs {
+			t.Errorf("%s: %s (%s)", name, got.Verdict, got.Reason)
+		}
+	}
+}
+
 func TestRelaxedAllowsReassociation(t *testing.T) {
 	const rest = "|%i = bitcast float %r to i32|ret i32 %i"
 	before := "%s = fadd float %a, %b|%r = fadd float %s, 1.0" + rest

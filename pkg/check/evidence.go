@@ -16,7 +16,7 @@ type version struct {
 	changed []bool
 	// terminator maps each label to the last site of its block.
 	terminator []int32
-	// constant marks the sites that compute with numbers alone, and so always give the same.
+	// constant marks the sites that compute with constants alone, and so always give the same.
 	constant []bool
 	// doomed marks the labels of blocks that do nothing but end in unreachable.
 	doomed []bool
@@ -28,7 +28,7 @@ type version struct {
 // Comparing those shows what feeds it, even if it always goes one way.
 type twins struct{ old, fresh int32 }
 
-func newVersion(f *interp.Func, changed []bool, isNew bool) *version {
+func newVersion(p *interp.Program, f *interp.Func, changed []bool, isNew bool) *version {
 	count := len(f.Sites)
 	v := &version{
 		Func: f, isNew: isNew, changed: changed,
@@ -40,8 +40,13 @@ func newVersion(f *interp.Func, changed []bool, isNew bool) *version {
 	for n := range f.Sites {
 		site := &f.Sites[n]
 		v.terminator[site.Block] = int32(n)
-		v.constant[n] = site.Op != op.Invalid && site.Op.IsPure() && site.Op != op.Phi && site.Op != op.Freeze &&
-			len(site.Symbols) == 0 && !slices.ContainsFunc(site.Operands, varies)
+		switch {
+		case slices.ContainsFunc(site.Operands, varies):
+		case site.Op == op.Load:
+			v.constant[n] = len(site.Symbols) == 1 && p.Symbol(site.Symbols[0]).IsFixed()
+		case site.Op != op.Invalid && site.Op != op.Phi && site.Op != op.Freeze:
+			v.constant[n] = site.Op.IsPure() && len(site.Symbols) == 0
+		}
 		v.doomed[site.Block] = site.Op == op.Unreachable && !acts[site.Block]
 		acts[site.Block] = acts[site.Block] || site.HasEffects && site.Op != op.Store
 	}
@@ -78,15 +83,25 @@ func (c *change) isEmpty() bool {
 	return !slices.ContainsFunc(c.versions, func(v *version) bool { return slices.Contains(v.changed, true) })
 }
 
-// computes reports whether the versions differ in their arithmetic, and not only in where its operands come from.
-func (c *change) computes() bool {
-	var sums [2]uint64
+// isPlumbing reports whether the versions have the same arithmetic, accesses and calls in the same
+// order, and so differ only in their local variables, their address spaces or where operands come from.
+func (c *change) isPlumbing() bool {
+	var steps [2][]uint64
 	for side, v := range c.versions {
 		for n := range v.Sites {
-			sums[side] += v.Sites[n].Arithmetic
+			switch site := &v.Sites[n]; {
+			case site.Arithmetic != 0:
+				steps[side] = append(steps[side], site.Arithmetic)
+			case site.Op == op.Load || site.Op == op.Store:
+				if address := site.Operands[len(site.Operands)-1]; address == interp.Constant || v.Sites[address].Op != op.Alloca {
+					steps[side] = append(steps[side], uint64(site.Op))
+				}
+			case site.HasEffects:
+				steps[side] = append(steps[side], uint64(site.Op))
+			}
 		}
 	}
-	return sums[0] != sums[1]
+	return slices.Equal(steps[0], steps[1])
 }
 
 // progress is how much of a change the runs so far bear out.
@@ -182,7 +197,7 @@ func (e *evidence) isOpen(site *interp.Site, n int) bool {
 func (e *evidence) hasHadAllValues(site *interp.Site) bool {
 	condition := site.Operands[0]
 	if condition == interp.Constant {
-		return len(site.Symbols) == 0
+		return true
 	}
 	phi := &e.Sites[condition]
 	if phi.Op != op.Phi || phi.Block != site.Block || len(phi.Symbols) > 0 {

@@ -103,6 +103,10 @@ func (p *pair) findRedefined() {
 				users[name] = append(users[name], s.Name)
 			}
 			was, is := p.before.Symbol(s.Name), p.after.Symbol(s.Name)
+			// All stores may go because nothing reads the variable, or because they change nothing.
+			if s.IsVariable && s.IsInternal() && p.interprocedural && p.before.Escapes(s.Name) && !p.after.Escapes(s.Name) {
+				p.hidden[s.Name] = true
+			}
 			if !s.IsVariable && !s.IsAlias || was != nil && is != nil && was.IsLike(is) {
 				continue
 			}

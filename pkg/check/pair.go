@@ -63,12 +63,13 @@ func (p *pair) study(ctx context.Context, candidates []*interp.Func) {
 func (p *pair) changeOf(f *interp.Func) *change {
 	old := cmp.Or(p.originals[f], p.before.Func(f.Name))
 	if old == nil {
-		return &change{versions: []*version{newVersion(f, slices.Repeat([]bool{true}, len(f.Sites)), true)}}
+		all := slices.Repeat([]bool{true}, len(f.Sites))
+		return &change{versions: []*version{newVersion(p.after, f, all, true)}}
 	}
 	a := align(old.Sites, f.Sites)
 	c := &change{versions: []*version{
-		newVersion(f, changedSites(f.Sites, old.Sites, a.backward, p.redefined), true),
-		newVersion(old, changedSites(old.Sites, f.Sites, a.forward, p.redefined), false),
+		newVersion(p.after, f, changedSites(f.Sites, old.Sites, a.backward, p.redefined), true),
+		newVersion(p.before, old, changedSites(old.Sites, f.Sites, a.forward, p.redefined), false),
 	}}
 	for n, partner := range a.backward {
 		site := &f.Sites[n]
@@ -191,5 +192,5 @@ func (p *pair) answersToCallers(f *interp.Func) bool {
 
 // isOnlyCalled reports whether the direct calls in the module are the only way into f.
 func (p *pair) isOnlyCalled(f *interp.Func) bool {
-	return (f.Internal || p.WholeProgram && !f.Kernel && f.Name != "@main") && !p.after.AddressTaken(f)
+	return (f.Internal || p.WholeProgram && !f.Kernel && f.Name != "@main") && !p.after.Escapes(f.Name)
 }

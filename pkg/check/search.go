@@ -83,10 +83,9 @@ func (p *pair) search(ctx context.Context, entry *interp.Func, goal *change) fin
 	s.coverage = interp.NewCoverage()
 	s.maySummarize = goal != nil
 	s.assess()
-	// Only new arithmetic is likely to go wrong on rare values alone.
 	afterwards := budget
-	if goal != nil && !goal.computes() {
-		afterwards /= 8
+	if goal != nil && goal.isPlumbing() { // which seldom goes wrong on rare values alone
+		afterwards /= 6
 	}
 	most := min(patience*budget+2000*size, persistence*budget)
 	if p.hopeless[entry.Name] {
