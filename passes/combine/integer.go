@@ -224,7 +224,7 @@ var gatherFactors = &pass.Rule{
 			ok = x == y
 			flags &= otherFlags
 		case code == op.Shl:
-			ok = ok && edit.As(i.Operand(0), op.Mul) != nil && d.Below(d.Width()-1)
+			ok = ok && x != i.Operand(0) && edit.As(i.Operand(0), op.Mul) != nil && d.Below(d.Width()-1)
 		default:
 			ok = ok && x != i.Operand(0)
 		}
