@@ -46,7 +46,7 @@ var (
 )
 
 const (
-	// largestCaller is the size, counting all that was ever in it, past which a function takes only bodies smaller than their calls.
+	// largestCaller is the size past which a function takes only bodies smaller than their calls.
 	largestCaller = 200_000
 	// largestForced is the size past which it takes none, so that alwaysinline cannot double a function without end.
 	largestForced = 1_000_000

@@ -52,7 +52,7 @@ const (
 	pragmaThreshold = 16384
 
 	mostTrips = 2048
-	// largestFunction is the size, counting all that was ever in it, past which nothing in a function is unrolled.
+	// largestFunction is the size past which nothing in a function is unrolled.
 	largestFunction = 400_000
 	// mostRounds is how many levels of a nest one run unrolls.
 	mostRounds = 5

@@ -85,7 +85,7 @@ func (b *Block) MoveAfter(other *Block) {
 // Type implements value.Value.
 func (*Block) Type() types.Type { return types.Label }
 
-// ID returns a small number that no other block of the function has ever had.
+// ID returns a small number that no other block of the function has during this pass.
 func (b *Block) ID() int { return int(b.id) }
 
 // Name returns the label, or "".

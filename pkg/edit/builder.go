@@ -121,9 +121,6 @@ func (b *Builder) existing(v Value) Value {
 	return v
 }
 
-// expected guesses how many more nodes a pass will make.
-func (f *Func) expected() int { return 8 + f.NumValues()/4 }
-
 // newInst returns a node that has its operands, not yet attached, and no place.
 func (b *Builder) newInst(code op.Code, t types.Type, operands ...Value) *Inst {
 	i := b.Func().newNode(code, t, len(operands))
@@ -134,16 +131,10 @@ func (b *Builder) newInst(code op.Code, t types.Type, operands ...Value) *Inst {
 }
 
 func (f *Func) newNode(code op.Code, t types.Type, numOperands int) *Inst {
-	i := &f.insts.take(1, f.expected())[0]
-	i.id = f.numValues
-	f.numValues++
+	i := f.takeNode(numOperands, f.NumValues())
 	f.opcodes[code] = true
 	i.op = code
 	i.typ = t
-	i.operands = f.uses.take(numOperands, 2*f.expected())
-	for n := range i.operands {
-		i.operands[n].user = i
-	}
 	if code == op.Phi || code.IsTerminator() {
 		i.targets = newTargets(0)
 	}
@@ -189,8 +180,7 @@ func (b *Builder) place(i *Inst) *Inst {
 // Its type field is filled in, and its operands and targets are values and blocks of this package.
 func (b *Builder) Insert(raw irx.Inst) *Inst {
 	f := b.Func()
-	i := &f.insts.take(1, f.expected())[0]
-	f.absorb(i, raw, f.expected(), func(target Value) *Block { return target.(*Block) })
+	i := f.absorb(raw, f.NumValues(), func(target Value) *Block { return target.(*Block) })
 	if needsDetail(i.op, raw) {
 		f.keepShell(i, raw)
 	}

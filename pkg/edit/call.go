@@ -34,6 +34,9 @@ func (i *Inst) summarize(m *Module) callSummary {
 	s := callSummary{numArgs: int32(len(*site.Args)), allowed: known.Anything, hasBundles: len(*site.Bundles) > 0}
 	if raw, ok := i.Callee().(*ir.Func); ok && m != nil {
 		s.callee = m.callee(raw)
+		if i.fits(raw, int(s.numArgs)) {
+			s.fitted = raw.Sig
+		}
 	}
 	if len(*site.FuncAttrs) > 0 {
 		s.allowed, s.forced = m.siteEffects(*site.FuncAttrs)
@@ -77,22 +80,33 @@ func (i *Inst) Direct() *ir.Func {
 		return nil
 	}
 	callee, ok := i.Callee().(*ir.Func)
-	if !ok || !irx.Equal(i.typ, callee.Sig.RetType) {
+	if !ok {
 		return nil
 	}
-	if sig := callee.Sig; sig.Variadic || len(i.md) > 0 && irx.ExtraOf(i.md).Sig != nil {
-		if stated := irx.ExtraOf(i.md).Sig; irx.IsOpaque(callee.Typ) && (stated == nil || !irx.Equal(stated, sig)) {
-			return nil
+	if s := i.summary(); s.fitted == callee.Sig || i.fits(callee, int(s.numArgs)) {
+		return callee
+	}
+	return nil
+}
+
+func (i *Inst) fits(callee *ir.Func, numArgs int) bool {
+	sig := callee.Sig
+	if !irx.Equal(i.typ, sig.RetType) || numArgs < len(sig.Params) {
+		return false
+	}
+	if stated := irx.ExtraOf(i.md).Sig; sig.Variadic || stated != nil {
+		if irx.IsOpaque(callee.Typ) && (stated == nil || !irx.Equal(stated, sig)) {
+			return false
 		}
-	} else if i.NumArgs() != len(sig.Params) {
-		return nil
+	} else if numArgs != len(sig.Params) {
+		return false
 	}
-	for n, t := range callee.Sig.Params {
+	for n, t := range sig.Params {
 		if !irx.Equal(i.Operand(n).Type(), t) {
-			return nil
+			return false
 		}
 	}
-	return callee
+	return true
 }
 
 // Known returns the row of the function that a plain call calls, or nil. A

@@ -23,7 +23,8 @@ type detail struct {
 
 // callSummary has what is asked of a call too often to read from its attributes each time.
 type callSummary struct {
-	callee          *callee // of the time when the summary was made
+	callee          *callee         // of the time when the summary was made
+	fitted          *types.FuncType // the type of that callee, if the call has it too
 	numArgs         int32
 	allowed, forced known.Effects
 	hasBundles      bool

@@ -33,8 +33,9 @@ type Func struct {
 	edits, flowEdits     int
 	reported             int // edits at the last Sync or Inspect
 	latest               *Snapshot
-	insts                arena[Inst]
-	uses                 arena[Use]
+	free                 *Inst   // linked by next
+	erased               []*Inst // by the running pass
+	numErased            int32   // since the IDs were given out
 
 	names        map[string]bool // nil until a pass gives a name
 	inlineDepth  int
@@ -160,9 +161,6 @@ func Memo[T any](f *Func, stamp int, compute func(*Func) *T) *T {
 	f.memos = append(f.memos, memo{stamp, result})
 	return result
 }
-
-// Forget frees the analyses that Memo keeps.
-func (f *Func) Forget() { f.memos = nil }
 
 // Folder returns the constant folder that suits the function's treatment of floats.
 func (f *Func) Folder() fold.Folder {

@@ -32,6 +32,7 @@ type Inst struct {
 	targets *targets
 	detail  *detail
 	order   uint64
+	room    [2]Use // the operands of most instructions
 }
 
 // targets is apart from Inst because few instructions have any.
@@ -246,7 +247,7 @@ func (i *Inst) located() ir.Metadata {
 func (i *Inst) addOperand(v Value) {
 	if n := len(i.operands); n == cap(i.operands) { // uses are linked by address, so move them with care
 		old := i.operands
-		i.operands = i.Func().uses.take(2*n+2, i.Func().expected())[:n]
+		i.operands = make([]Use, n, 2*n+2)
 		for k := range old {
 			old[k].detach()
 			i.operands[k].user = i

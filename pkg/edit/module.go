@@ -47,8 +47,7 @@ type Module struct {
 	nextMetadata int64
 	orphans      []metadata.Definition // new nodes of functions that were erased
 
-	spareInsts spareChunks[Inst]
-	spareUses  spareChunks[Use]
+	spare spareNodes
 
 	mutex        sync.Mutex
 	declared     map[string]*callee // by passes

@@ -38,6 +38,7 @@ func (f *Func) Open() {
 	edits := f.edits
 	f.openParams()
 	f.openBlocks()
+	f.Forget()
 	f.edits = edits
 	f.isOpen = true
 	f.IR.Blocks = irx.Lend(f.IR, f.String)
@@ -59,8 +60,6 @@ func (f *Func) openParams() {
 func (f *Func) openBlocks() {
 	raw := f.IR.Blocks
 	f.numBlocks = 0
-	f.insts.spare = &f.Module.spareInsts
-	f.uses.spare = &f.Module.spareUses
 	blocks := make([]Block, len(raw))
 	for n, b := range raw {
 		f.adopt(&blocks[n], b)
@@ -68,14 +67,14 @@ func (f *Func) openBlocks() {
 		blocks[n].linkAfter(f.last)
 		b.LocalID = int64(n)
 	}
-	insts := f.insts.take(irx.CountInsts(f.IR), 0)
+	insts := make([]*Inst, irx.CountInsts(f.IR))
 	blockOf := func(target Value) *Block { return &blocks[target.(*ir.Block).LocalID] }
 	var detailed []pendingShell
 	n := 0
 	for b := range blocks {
 		for inst := range irx.Insts(raw[b]) {
-			i := &insts[n]
-			f.absorb(i, inst, len(insts)-n, blockOf)
+			i := f.absorb(inst, len(insts)-n, blockOf)
+			insts[n] = i
 			if needsDetail(i.op, inst) {
 				detailed = append(detailed, pendingShell{i, inst})
 			}
@@ -103,7 +102,7 @@ type pendingShell struct {
 }
 
 // resolve makes an operand that is one of llir's locals its node.
-func (f *Func) resolve(u *Use, insts []Inst, blocks []Block) {
+func (f *Func) resolve(u *Use, insts []*Inst, blocks []Block) {
 	switch v := u.value.(type) {
 	case *constant.Int, *ir.Func:
 	case *ir.Param:
@@ -112,18 +111,17 @@ func (f *Func) resolve(u *Use, insts []Inst, blocks []Block) {
 		u.attach(&blocks[v.LocalID])
 	default:
 		if ident := irx.LocalIdent(v); ident != nil {
-			u.attach(&insts[int(ident.LocalID)-len(f.Params)])
+			u.attach(insts[int(ident.LocalID)-len(f.Params)])
 		}
 	}
 }
 
-// absorb fills the zero node i from raw, and leaves raw in f.view. The operands
+// absorb returns a node for raw, and leaves raw in f.view. The operands
 // are not attached yet. About so many more instructions are expected to follow.
-func (f *Func) absorb(i *Inst, raw irx.Inst, expected int, blockOf func(Value) *Block) {
+func (f *Func) absorb(raw irx.Inst, expected int, blockOf func(Value) *Block) *Inst {
 	view := &f.view
 	view.Decode(raw)
-	i.id = f.numValues
-	f.numValues++
+	i := f.takeNode(len(view.Operands), expected)
 	i.op = view.Op
 	i.pred = view.Pred
 	i.flags = view.Flags
@@ -154,18 +152,18 @@ func (f *Func) absorb(i *Inst, raw irx.Inst, expected int, blockOf func(Value) *
 	}
 	if i.debug {
 		i.absorbDescribed(view)
-		return
+		return i
 	}
 	f.opcodes[i.op] = true
-	i.operands = f.uses.take(len(view.Operands), 2*expected)
 	for k, slot := range view.Operands {
 		i.operands[k].value = *slot
-		i.operands[k].user = i
 	}
+	return i
 }
 
 // absorbDescribed makes operands of the values that a debug record describes.
 func (i *Inst) absorbDescribed(view *irx.View) {
+	i.operands = i.operands[:0]
 	for _, slot := range view.Operands {
 		irx.MapWrapped(*slot, func(v Value) Value {
 			i.operands = append(i.operands, Use{value: v, user: i})

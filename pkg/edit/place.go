@@ -118,7 +118,9 @@ func (i *Inst) Erase() {
 	if f := i.Func(); f.names != nil && i.name != "" {
 		delete(f.names, i.Name())
 	}
+	f := i.Func()
 	i.unlink()
+	f.erased = append(f.erased, i)
 }
 
 // Replace makes the users of i use v, and erases i. If v is new and computed from i,

@@ -42,7 +42,7 @@ func defOf(v Value) *def {
 }
 
 // ID returns a small number that no other instruction or parameter of the
-// function has ever had. It suits side arrays of length Func.NumValues.
+// function has during this pass. It suits side arrays of length Func.NumValues.
 func (d *def) ID() int { return int(d.id) }
 
 // NumUses counts the operands that are this value.

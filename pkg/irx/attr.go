@@ -131,9 +131,20 @@ func (a Attr) is(name string) bool {
 // FindAttr returns the attribute with this keyword, or with a key that could be no keyword.
 // HasStringAttr finds the other string attributes.
 func FindAttr[A fmt.Stringer](list []A, name string) (Attr, bool) {
-	for a := range Attrs(list) {
-		if a.is(name) {
-			return a, true
+	for _, attribute := range list {
+		switch a := any(attribute).(type) {
+		case Attr: // as all are that irtext read, so it is tested before it is copied
+			if a.Name == name && a.is(name) {
+				return a, true
+			}
+		case *ir.AttrGroupDef:
+			if found, ok := FindAttr(a.FuncAttrs, name); ok {
+				return found, true
+			}
+		default:
+			if found := llirAttr(attribute); found.is(name) {
+				return found, true
+			}
 		}
 	}
 	return Attr{}, false

@@ -91,7 +91,7 @@ type driver struct {
 // step is a pass at its place in a pipeline.
 type step struct {
 	*Pass
-	visitor
+	*visitor
 	index                        int
 	passedRemarks, missedRemarks bool
 }
@@ -131,13 +131,17 @@ func (config *Driver) Run(ctx context.Context, m *edit.Module, pipeline []*Pass)
 
 func (d *driver) stepsOf(pipeline []*Pass) ([]*step, error) {
 	steps := make([]*step, len(pipeline))
+	visitors := map[*Pass]*visitor{}
 	for n, p := range pipeline {
-		if err := p.Validate(); err != nil {
-			return nil, err
+		if visitors[p] == nil {
+			if err := p.Validate(); err != nil {
+				return nil, err
+			}
+			visitors[p] = new(newVisitor(p, d.modes))
 		}
 		selected := func(pattern *regexp.Regexp) bool { return pattern != nil && pattern.MatchString(p.Name) }
 		missed := selected(d.Missed) && !slices.Contains(pipeline[n+1:], p)
-		steps[n] = &step{p, newVisitor(p, d.modes), n, selected(d.Passed), missed}
+		steps[n] = &step{p, visitors[p], n, selected(d.Passed), missed}
 	}
 	return steps, nil
 }
@@ -280,6 +284,7 @@ func (c *Context) runAll(stage []*step, f *edit.Func, done func(*step)) error {
 			} else {
 				c.Visit(f)
 			}
+			f.Settle()
 			done(s)
 		})
 		if err != nil {

@@ -81,9 +81,11 @@ type Analysis struct {
 	target  *target.Target
 	byID    []Address
 	anchors map[atom]*Anchor
-	atoms   map[recipe]atom
-	sums    map[reading]sum
-	twins   map[arms]Address
+	// The atoms of instructions and parameters follow from their IDs. These have the others.
+	values     map[edit.Value]atom
+	operations map[recipe]atom
+	sums       map[reading]sum
+	twins      map[arms]Address
 
 	chain   []step // scratch, as is indices
 	indices []edit.Value
@@ -93,7 +95,7 @@ type Analysis struct {
 func New(f *edit.Func) *Analysis {
 	return &Analysis{
 		target: f.Module.Target, byID: make([]Address, f.NumValues()),
-		anchors: map[atom]*Anchor{}, atoms: map[recipe]atom{}, sums: map[reading]sum{},
+		anchors: map[atom]*Anchor{}, values: map[edit.Value]atom{}, operations: map[recipe]atom{}, sums: map[reading]sum{},
 	}
 }
 
@@ -155,19 +157,10 @@ func (a *Analysis) Of(pointer edit.Value) Address {
 
 // slot returns where the address of v is kept, or nil for a constant or a value newer than the analysis.
 func (a *Analysis) slot(v edit.Value) *Address {
-	var id int
-	switch v := v.(type) {
-	case *edit.Inst:
-		id = v.ID()
-	case *edit.Param:
-		id = v.ID()
-	default:
-		return nil
+	if id := idOf(v); id < len(a.byID) {
+		return &a.byID[id]
 	}
-	if id >= len(a.byID) {
-		return nil
-	}
-	return &a.byID[id]
+	return nil
 }
 
 func (a *Analysis) remember(v edit.Value, at Address) Address {
@@ -204,7 +197,7 @@ func (a *Analysis) start(s step) Address {
 		origin := a.intern(recipe{code: op.IntToPtr, number: int64(space)})
 		return a.place(Anchor{origin: origin, width: width}, a.resized(s.from, op.ZExt, width, maxDepth))
 	}
-	return a.place(Anchor{Base: s.value, origin: a.intern(recipe{value: s.value}), width: width}, sum{})
+	return a.place(Anchor{Base: s.value, origin: a.atomOf(s.value), width: width}, sum{})
 }
 
 // place returns the address at a distance from the base of an anchor.

@@ -36,7 +36,7 @@ func (a *Analysis) resized(v edit.Value, extension op.Code, width, depth int) su
 	}
 	i, ok := v.(*edit.Inst)
 	if !ok || depth == 0 {
-		return a.whole(single(a.intern(recipe{value: v})), op.SExt, own, width)
+		return a.whole(single(a.atomOf(v)), op.SExt, own, width)
 	}
 	s, ok := a.sums[reading{i, width}]
 	if !ok {
@@ -109,14 +109,14 @@ func (a *Analysis) closed(i *edit.Inst, width, depth int) sum {
 	case i.Op() == op.Call && i.Direct() != nil && i.Effects()&^known.Traps == known.Pure:
 		return a.result(i, i.NumArgs(), depth)
 	}
-	return single(a.intern(recipe{value: i}))
+	return single(a.atomOf(i))
 }
 
 // result returns the term for what a pure function makes of its first arguments.
 func (a *Analysis) result(call *edit.Inst, count, depth int) sum {
-	id := a.intern(recipe{value: call.Direct()})
+	id := a.atomOf(call.Direct())
 	for _, arg := range call.OperandList(0, count) {
-		argument := a.intern(recipe{value: arg})
+		argument := a.atomOf(arg)
 		if size := irx.ScalarBits(arg.Type()); types.IsInt(arg.Type()) && size <= 64 {
 			argument = a.name(a.resized(arg, op.SExt, size, depth))
 		}

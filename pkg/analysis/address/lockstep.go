@@ -69,7 +69,7 @@ func (a *Analysis) pacedCounter(phi *edit.Inst, width, depth int) (sum, bool) {
 	})
 	if other == nil {
 		// A pacer may overflow where its follower does not, so its extension is not that of its wrapped bits.
-		return single(a.intern(recipe{code: op.SExt, value: phi})), flags != 0
+		return single(a.intern(recipe{code: op.Phi, x: a.atomOf(phi)})), flags != 0
 	}
 	return a.resized(other, op.SExt, width, depth).plus(sum{constant: n}, 1, width), true
 }

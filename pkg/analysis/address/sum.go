@@ -1,6 +1,7 @@
 package address
 
 import (
+	"math"
 	"math/bits"
 
 	"github.com/llopt/llopt/pkg/edit"
@@ -10,21 +11,43 @@ import (
 // atom numbers a value that is not taken apart. Equal numbers mean equal values.
 type atom int32
 
-// recipe is what an atom stands for: a value as it is, or an operation on atoms.
+// recipe is what an atom stands for, unless that is a value as it is: an operation on atoms.
 type recipe struct {
-	value  edit.Value
 	code   op.Code
 	x, y   atom
 	number int64
 }
 
-func (a *Analysis) intern(r recipe) atom {
-	id, ok := a.atoms[r]
+func (a *Analysis) intern(r recipe) atom { return internIn(a.operations, r, a.nextAtom()) }
+
+// atomOf returns the atom for a value as it is.
+func (a *Analysis) atomOf(v edit.Value) atom {
+	if id := idOf(v); id < len(a.byID) {
+		return atom(id + 1)
+	}
+	return internIn(a.values, v, a.nextAtom())
+}
+
+func (a *Analysis) nextAtom() atom { return atom(len(a.byID) + len(a.values) + len(a.operations) + 1) }
+
+func internIn[Key comparable](atoms map[Key]atom, key Key, next atom) atom {
+	id, ok := atoms[key]
 	if !ok {
-		id = atom(len(a.atoms) + 1)
-		a.atoms[r] = id
+		id = next
+		atoms[key] = id
 	}
 	return id
+}
+
+// idOf returns the ID of an instruction or parameter, and a number above all IDs for any other value.
+func idOf(v edit.Value) int {
+	switch v := v.(type) {
+	case *edit.Inst:
+		return v.ID()
+	case *edit.Param:
+		return v.ID()
+	}
+	return math.MaxInt
 }
 
 // extend returns the atom for another with some terms added.

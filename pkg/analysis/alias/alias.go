@@ -6,6 +6,7 @@ package alias
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/llir/llvm/ir/metadata"
 	"github.com/llir/llvm/ir/types"
@@ -43,8 +44,7 @@ type Analysis struct {
 	target    *target.Target
 	addresses *address.Analysis
 	objects   map[edit.Value]*object
-	tagSets   map[tags]*tags
-	latest    *tags
+	tagSets   []*tags
 	verdicts  map[[2]*tags]bool
 }
 
@@ -52,7 +52,7 @@ type Analysis struct {
 func New(f *edit.Func) *Analysis {
 	return &Analysis{
 		target: f.Module.Target, addresses: address.New(f),
-		objects: map[edit.Value]*object{}, tagSets: map[tags]*tags{}, verdicts: map[[2]*tags]bool{},
+		objects: map[edit.Value]*object{}, verdicts: map[[2]*tags]bool{},
 	}
 }
 
@@ -186,7 +186,7 @@ func (a *Analysis) passes(call *edit.Inst, l *Location, how known.Effects) bool 
 	return false
 }
 
-// tags is the metadata of an access. An Analysis makes each combination once.
+// tags is the metadata of an access. Neighbours that agree share one, and so the verdicts on it.
 type tags struct {
 	tbaa, scopes, noalias metadata.MDNode
 	invariant             bool
@@ -209,14 +209,14 @@ func (a *Analysis) tagsOf(access *edit.Inst) *tags {
 	if t == (tags{}) {
 		return nil
 	}
-	if a.latest == nil || *a.latest != t { // neighbours mostly agree
-		a.latest = a.tagSets[t]
-		if a.latest == nil {
-			a.latest = new(t)
-			a.tagSets[t] = a.latest
+	const mostRecent = 32
+	for _, earlier := range slices.Backward(a.tagSets[max(len(a.tagSets)-mostRecent, 0):]) {
+		if *earlier == t {
+			return earlier
 		}
 	}
-	return a.latest
+	a.tagSets = append(a.tagSets, &tags{t.tbaa, t.scopes, t.noalias, t.invariant})
+	return a.tagSets[len(a.tagSets)-1]
 }
 
 func (a *Analysis) taggedApart(x, y *tags) bool {
