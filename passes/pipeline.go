@@ -10,9 +10,10 @@ import (
 // others gain next to nothing there: each back end has its own peepholes.
 var portable = []string{
 	"mem2reg",
+	"hoist-private-tables",
+	"pass-private-by-value",
 	"forward-private-copies",
 	"split-private-arrays",
-	"mem2reg",
 	"assume-address-spaces",
 	"specialize-address-spaces",
 	"trace-address-spaces",

@@ -35,10 +35,10 @@ const (
 )
 
 func chunkTransfers(c *pass.Context, f *edit.Func) {
-	room := c.Target.StackOf(f.IR)
-	if room.BytewiseFill == 0 {
+	if !c.Target.HasSlowStack() {
 		return
 	}
+	room := c.Target.StackOf(f.IR)
 	for _, call := range f.Find(op.Call) {
 		var limit int64
 		switch call.Known() {

@@ -50,7 +50,7 @@ func forwardCopies(c *pass.Context, f *edit.Func) {
 			return read.User().Block().IsReachable() && dom.Of(f).CommonInst(fill, read.User()) == fill
 		}
 		isEarly := func(read *edit.Use) bool { return !isCopied(read) }
-		if !fill.Block().IsReachable() || !w.canRebase(c.Target, original) || slices.ContainsFunc(reads, isEarly) {
+		if !fill.Block().IsReachable() || !willBeNamed(f, original) || slices.ContainsFunc(reads, isEarly) {
 			continue
 		}
 		if !neverChanges(f, original) {
@@ -69,7 +69,7 @@ func forwardCopies(c *pass.Context, f *edit.Func) {
 // soleCopy returns the memcpy that fills a lone alloca which is otherwise only loaded from, or nil.
 func (w *web) soleCopy(t *target.Target) (fill *edit.Inst) {
 	alloca := w.allocas[0]
-	if w.obstacle != nil || len(w.allocas) > 1 || alloca.NumOperands() > 0 {
+	if len(w.obstacles) > 0 || len(w.allocas) > 1 || w.whyIrregular(t) != "" {
 		return nil
 	}
 	for _, access := range w.accesses {
@@ -88,23 +88,12 @@ func (w *web) soleCopy(t *target.Target) (fill *edit.Inst) {
 	return fill // at any other offset than 0 it would be out of bounds
 }
 
-// canRebase reports whether each pointer of the web has a counterpart in the original.
-func (w *web) canRebase(t *target.Target, original edit.Value) bool {
-	space, _ := irx.Space(original.Type())
-	memory := t.Family.Memory(space)
-	if memory == target.Unknown || memory == target.Generic && !willBeNamed(w.allocas[0].Func(), original) {
-		return false
-	}
-	return !slices.ContainsFunc(w.pointers, func(pointer *edit.Inst) bool {
-		own, _ := irx.Space(pointer.Type())
-		wraps := pointer.Op() == op.GEP && !pointer.Flags().Has(op.InBounds) && t.IndexBits(own) != t.IndexBits(space)
-		return wraps || pointer.Op() == op.Phi || pointer.Op() == op.Select || !pointer.Block().IsReachable()
-	})
-}
-
-// willBeNamed reports whether the back end can tell the space of a generic pointer.
+// willBeNamed reports whether the back end can tell the space of a pointer.
 func willBeNamed(f *edit.Func, pointer edit.Value) bool {
 	t := f.Module.Target
+	if memory := t.Family.MemoryOf(pointer.Type()); memory != target.Generic {
+		return memory != target.Unknown
+	}
 	base := address.New(f).Of(pointer).Base
 	if p, ok := base.(*edit.Param); ok && t.Family.ArgumentsAreGlobal() {
 		return t.HasKernelConvention(f.IR) || irx.HasAttr(p.IR.Attrs, "byval")
@@ -135,43 +124,13 @@ func neverChanges(f *edit.Func, pointer edit.Value) bool {
 	return true
 }
 
-// rebase builds the address of each read anew, from the original, and removes the copy.
+// rebase makes the reads of a web read the original, and removes the copy.
 func (w *web) rebase(fill *edit.Inst, reads []*edit.Use) {
-	original := fill.Operand(1)
-	space, _ := irx.Space(original.Type())
-	align := min(alignOf(fill.Use(1)), w.allocas[0].Align())
-	// A pointer is rebuilt at the later of its own place and the copy, both of which come before its reads.
-	tree := dom.Of(fill.Func())
-	rebuilt := map[edit.Value]edit.Value{}
-	for _, pointer := range w.pointers {
-		b := edit.Before(pointer)
-		if tree.CommonInst(fill, pointer) != fill {
-			b = edit.Before(fill)
-		}
-		source := rebuilt[address.Source(pointer)]
-		switch {
-		case pointer.Op() == op.Alloca:
-			rebuilt[pointer] = b.BitCast(original, irx.WithSpace(pointer.Type(), space))
-		case source == nil || tree.CommonInst(fill, pointer) != fill && tree.CommonInst(fill, pointer) != pointer:
-			// It leads to no read.
-		case pointer.Op() == op.GEP:
-			indices := pointer.OperandList(1, pointer.NumOperands())
-			rebuilt[pointer] = b.With(pointer.Flags()&(op.InBounds|op.NUSW)).GEP(pointer.ElemType(), source, indices...)
-		default:
-			rebuilt[pointer] = b.BitCast(source, irx.WithSpace(pointer.Type(), space))
-		}
-	}
+	l := newLocator(w, func(int) int64 { return 0 })
 	for _, read := range reads {
-		load := read.User()
-		read.Set(rebuilt[read.Value()])
-		load.SetAlign(min(load.Align(), align))
-		load.KeepAttachments("range", "nonnull", "noundef") // the rest speaks of the copy
+		l.redirect(read.User(), fill.Operand(1), min(alignOf(fill.Use(1)), w.allocas[0].Align()))
 	}
 	fill.Erase()
 	w.erase()
-	for _, pointer := range slices.Backward(w.pointers) {
-		if unused := rebuilt[pointer]; unused != nil {
-			edit.EraseIfDead(unused)
-		}
-	}
+	edit.EraseIfDead(l.built...)
 }

@@ -77,10 +77,9 @@ type places struct {
 
 // placesIn returns nil if the web would take too long.
 func placesIn(t *target.Target, w *web) *places {
-	p := &places{web: w, target: t, of: map[*edit.Inst]*offsets{}, budget: 1 << 18}
+	p := &places{web: w, target: t, of: map[*edit.Inst]*offsets{}, wraps: w.mayWrap(), budget: 1 << 18}
 	for _, pointer := range w.pointers {
 		p.of[pointer] = new(offsets)
-		p.wraps = p.wraps || pointer.Op() == op.GEP && !pointer.Flags().Has(op.InBounds)
 	}
 	work := slices.Clone(w.allocas)
 	for n, alloca := range w.allocas {

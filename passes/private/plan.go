@@ -6,7 +6,6 @@ import (
 
 	"github.com/llir/llvm/ir/types"
 
-	"github.com/llopt/llopt/pkg/analysis/dom"
 	"github.com/llopt/llopt/pkg/analysis/loops"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irx"
@@ -42,7 +41,7 @@ type cell struct {
 
 // planFor returns how to split a web, or why it cannot be.
 func planFor(t *target.Target, w *web) (_ *plan, why string) {
-	if w.obstacle != nil {
+	if len(w.obstacles) > 0 {
 		return nil, w.whyBlocked()
 	}
 	if why := w.whyTooLarge(t); why != "" {
@@ -66,24 +65,12 @@ func planFor(t *target.Target, w *web) (_ *plan, why string) {
 }
 
 func (w *web) whyTooLarge(t *target.Target) string {
-	const maxPointers = 1024
-	if len(w.allocas) > maxAllocas || len(w.pointers) > maxPointers {
-		return "too many pointers lead to it"
-	}
-	f := w.allocas[0].Func()
-	for _, pointer := range w.pointers {
-		switch {
-		case pointer.Op() == op.Alloca && (pointer.NumOperands() > 0 || pointer.Block() != f.Entry()):
-			return "it is allocated at run time"
-		case (pointer.Op() == op.Alloca || pointer.Op() == op.GEP) && !t.IsSized(pointer.ElemType()):
-			return "its size is not known"
-		case pointer.Op() == op.Alloca && t.AllocSize(pointer.ElemType()) > span/2:
-			return fmt.Sprintf("it takes %d bytes; shrink it, or index it by constants", t.AllocSize(pointer.ElemType()))
-		case !dom.Of(f).Reaches(pointer.Block()):
-			return "dead code points to it"
+	for _, alloca := range w.allocas {
+		if size := t.AllocSize(alloca.ElemType()); size > span/2 {
+			return fmt.Sprintf("it takes %d bytes; shrink it, or index it by constants", size)
 		}
 	}
-	return ""
+	return w.whyIrregular(t)
 }
 
 func (p *plan) siteOf(access *edit.Use) (s site, ok bool) {
@@ -150,10 +137,15 @@ func (p *plan) cut() bool {
 				c.typ = irx.IntType(8 * int(c.size))
 			}
 			c.isRead = c.isRead || !writes(s.Use)
-			ok = ok && (irx.Equal(c.typ, s.lane) || !types.IsPointer(c.typ) && !types.IsPointer(s.lane))
+			ok = ok && canShare(c.typ, s.lane)
 		}
 	})
 	return ok
+}
+
+// canShare reports whether the same bytes can be held as either type without turning a pointer into anything else.
+func canShare(a, b types.Type) bool {
+	return irx.Equal(a, b) || !types.IsPointer(a) && !types.IsPointer(b)
 }
 
 func (p *plan) cellsOf(offset, size int64) (cells []*cell) {
@@ -188,7 +180,7 @@ func (p *plan) whyUnprofitable(room target.Stack) string {
 		// An access to the stack is worth this many other instructions at run time,
 		accessCost = 12
 		// and the code may grow by this many for each.
-		accessGrowth = 5
+		accessGrowth = 6
 	)
 	forest := loops.Of(p.allocas[0].Func())
 	var added, removed, addedWork, removedWork int64

@@ -4,4 +4,6 @@ package private
 import "github.com/llopt/llopt/pkg/pass"
 
 // Passes lists the passes of the family.
-func Passes() []*pass.Pass { return []*pass.Pass{deglobalizePass, forwardPass, splitPass, chunkPass} }
+func Passes() []*pass.Pass {
+	return []*pass.Pass{deglobalizePass, tablePass, argumentsPass, forwardPass, splitPass, chunkPass}
+}

@@ -7,6 +7,7 @@ import (
 	"github.com/llir/llvm/ir/types"
 
 	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/flow"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
@@ -17,7 +18,7 @@ import (
 var splitPass = &pass.Pass{
 	Name: "split-private-arrays",
 	Doc: "On AMD and NVIDIA, splits small arrays and records that have a variable index, or that a select or phi chooses " +
-		"between, into one variable for each element, which mem2reg then turns into values. An access becomes a chain of selects " +
+		"between, into one value for each element. An access becomes a chain of selects " +
 		"over the places that its address may have. A remark says why each other access to the stack is left. IGC has no such pass.",
 	Rules: []*pass.Rule{splitArray},
 	Func:  splitArrays,
@@ -32,10 +33,10 @@ var splitArray = &pass.Rule{
 }
 
 func splitArrays(c *pass.Context, f *edit.Func) {
-	room := c.Target.StackOf(f.IR)
-	if room.Registers == 0 || !c.Target.LittleEndian {
+	if !c.Target.HasSlowStack() {
 		return
 	}
+	room := c.Target.StackOf(f.IR)
 	for _, w := range webs(f) {
 		if w.allocas[0].IsErased() || !c.WantsMissed() && !w.mayBeIndexed() {
 			continue
@@ -55,7 +56,7 @@ func splitArrays(c *pass.Context, f *edit.Func) {
 			w.explain(c, why)
 		} else if c.Begin(splitArray, w.allocas[0]) {
 			room.Registers -= p.registers()
-			p.carryOut()
+			p.carryOut(c)
 		}
 	}
 }
@@ -82,27 +83,19 @@ func (w *web) explain(c *pass.Context, why string) {
 	}
 }
 
-// position is an offset as scale*index + constant, with an i32 index or none.
-type position struct {
-	index           edit.Value
-	scale, constant int64
-}
-
 // splitter carries out a plan.
 type splitter struct {
 	*plan
-	positions map[*edit.Inst]position
-	// built has the arithmetic of positions, some of which may turn out unused.
-	built []edit.Value
+	*locator
 }
 
-func (p *plan) carryOut() {
-	s := &splitter{plan: p, positions: map[*edit.Inst]position{}}
-	for _, c := range p.cells {
-		alloca := p.allocas[c.offset/span]
-		space, _ := irx.Space(alloca.Type())
-		name := edit.Suffixed(alloca.Name(), fmt.Sprintf(".%d", c.offset%span))
-		c.variable = edit.Before(alloca).Named(name).Alloca(c.typ, space, p.target.Align(c.typ))
+func (p *plan) carryOut(c *pass.Context) {
+	s := &splitter{p, newLocator(p.web, func(n int) int64 { return span * int64(n) })}
+	var variables []*edit.Inst
+	for _, part := range p.cells {
+		alloca := p.allocas[part.offset/span]
+		part.variable = edit.Before(alloca).Alloca(part.typ, spaceOf(alloca), p.target.Align(part.typ))
+		variables = append(variables, part.variable)
 	}
 	// A copy within the web reads first.
 	copied := map[*edit.Inst][]edit.Value{}
@@ -121,6 +114,7 @@ func (p *plan) carryOut() {
 	}
 	s.forget()
 	p.erase()
+	pass.Scratch[flow.Promoter](c).PromoteAll(variables)
 	edit.EraseIfDead(s.built...)
 }
 
@@ -176,7 +170,7 @@ func byteOffset(b *edit.Builder, base, offset edit.Value) edit.Value {
 	if irx.IsZero(offset) {
 		return base
 	}
-	return b.With(op.InBounds | op.NUSW).GEP(types.I8, b.BitCast(base, irx.PointerTo(types.I8, base.Type())), offset)
+	return b.With(op.InBounds|op.NUSW).GEP(types.I8, b.BitCast(base, irx.PointerTo(types.I8, base.Type())), offset)
 }
 
 // finish hands on what a site has read, and erases it.
@@ -195,7 +189,7 @@ func (s *splitter) finish(site site, lanes []edit.Value) {
 		user.ReplaceUses(vector)
 	case user.Op() == op.Load:
 		user.ReplaceUses(lanes[0])
-	case user.Op() == op.Call && !s.has[user.Operand(0)]:
+	case user.Op() == op.Call && !s.plan.has[user.Operand(0)]:
 		for n, lane := range lanes {
 			at, align := laneOf(b, user.Use(0), int64(n)*site.laneSize)
 			b.Store(lane, at, align)
@@ -275,76 +269,4 @@ func (s *splitter) startsAt(b *edit.Builder, site site, offset int64) edit.Value
 		return b.Compare(op.EQ, at.index, irx.Int(types.I32, (offset-at.constant)/at.scale))
 	}
 	return b.Compare(op.EQ, s.varying(b, at), irx.Int(types.I32, offset-at.constant))
-}
-
-// varying builds a position without its constant.
-func (s *splitter) varying(b *edit.Builder, at position) edit.Value {
-	switch {
-	case at.index == nil:
-		return irx.I32(0)
-	case at.scale == 1:
-		return at.index
-	}
-	return s.note(b.BinaryInt(op.Mul, at.index, at.scale))
-}
-
-func (s *splitter) whole(b *edit.Builder, at position) edit.Value {
-	if at.constant == 0 {
-		return s.varying(b, at)
-	}
-	return s.note(b.BinaryInt(op.Add, s.varying(b, at), at.constant))
-}
-
-func (s *splitter) note(v edit.Value) edit.Value {
-	s.built = append(s.built, v)
-	return v
-}
-
-// positionOf builds, beside a pointer, its offset. The size of a web bounds the recursion.
-func (s *splitter) positionOf(v edit.Value) (at position) {
-	pointer, ok := v.(*edit.Inst)
-	if !ok { // it is undefined
-		return at
-	}
-	if at, ok := s.positions[pointer]; ok {
-		return at
-	}
-	b := edit.Before(pointer)
-	switch pointer.Op() {
-	case op.Alloca:
-		at.constant = span * int64(slices.Index(s.allocas, pointer))
-	case op.Phi:
-		phi := b.Phi(types.I32)
-		at = position{index: phi, scale: 1}
-		s.positions[pointer] = at
-		for n, from := range pointer.Targets() {
-			incoming := phi.Incoming(from)
-			if incoming == nil {
-				incoming = s.whole(edit.AtEnd(from), s.positionOf(pointer.Operand(n)))
-			}
-			phi.AddIncoming(incoming, from)
-		}
-	case op.Select:
-		x, y := s.positionOf(pointer.Operand(1)), s.positionOf(pointer.Operand(2))
-		at = position{index: s.note(b.Select(pointer.Operand(0), s.whole(b, x), s.whole(b, y))), scale: 1}
-	case op.GEP:
-		at = s.positionOf(pointer.Operand(0))
-		constant, terms := termsOf(s.target, pointer)
-		at.constant += constant
-		for _, t := range terms {
-			next := position{s.note(b.Resize(op.SExt, t.index, types.I32)), t.scale, at.constant}
-			if at.index != nil {
-				next.index = s.note(b.Binary(op.Add, s.varying(b, at), s.varying(b, next)))
-				next.scale = 1
-			}
-			at = next
-		}
-		if s.wraps && at.index != nil { // several indices may then give one offset
-			at = position{s.varying(b, at), 1, at.constant}
-		}
-	default:
-		at = s.positionOf(pointer.Operand(0))
-	}
-	s.positions[pointer] = at
-	return at
 }

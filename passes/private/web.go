@@ -10,6 +10,7 @@ import (
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
+	"github.com/llopt/llopt/pkg/target"
 	"github.com/llopt/llopt/pkg/target/known"
 )
 
@@ -22,8 +23,8 @@ type web struct {
 	// accesses are the address operands of simple loads and stores, and of transfers of a fixed size.
 	accesses []*edit.Use
 	markers  []*edit.Inst
-	// obstacle is the first use of another kind, or nil.
-	obstacle *edit.Inst
+	// obstacles are the users of any other kind, and the pointers that may also lead elsewhere.
+	obstacles []*edit.Inst
 }
 
 // webs partitions the allocas of a function.
@@ -56,7 +57,7 @@ func webOf(alloca *edit.Inst, taken map[*edit.Inst]bool) *web {
 			if def, ok := source.(*edit.Inst); ok && (def.Op() == op.Alloca || derives(def)) {
 				add(def)
 			} else if !irx.IsUndef(source) {
-				w.block(pointer)
+				w.obstacles = append(w.obstacles, pointer)
 			}
 		}
 		for use := range pointer.Uses() {
@@ -68,17 +69,11 @@ func webOf(alloca *edit.Inst, taken map[*edit.Inst]bool) *web {
 			case user.Known().IsLifetime():
 				w.markers = append(w.markers, user)
 			default:
-				w.block(user)
+				w.obstacles = append(w.obstacles, user)
 			}
 		}
 	}
 	return w
-}
-
-func (w *web) block(by *edit.Inst) {
-	if w.obstacle == nil {
-		w.obstacle = by
-	}
 }
 
 // derives reports whether i is a scalar pointer that points into the same object as one of its operands.
@@ -131,6 +126,33 @@ func alignOf(access *edit.Use) int64 {
 	return 1
 }
 
+// mayWrap reports whether some getelementptr of the web is not inbounds.
+func (w *web) mayWrap() bool {
+	return slices.ContainsFunc(w.pointers, func(pointer *edit.Inst) bool {
+		return pointer.Op() == op.GEP && !pointer.Flags().Has(op.InBounds)
+	})
+}
+
+const maxPointers = 1024
+
+// whyIrregular says why the pointers of a web cannot be turned into offsets, or returns "".
+func (w *web) whyIrregular(t *target.Target) string {
+	if len(w.allocas) > maxAllocas || len(w.pointers) > maxPointers {
+		return "too many pointers lead to it"
+	}
+	for _, pointer := range w.pointers {
+		switch {
+		case pointer.Op() == op.Alloca && (pointer.NumOperands() > 0 || !pointer.IsFixedAlloca()):
+			return "it is allocated at run time"
+		case (pointer.Op() == op.Alloca || pointer.Op() == op.GEP) && !t.IsSized(pointer.ElemType()):
+			return "its size is not known"
+		case !pointer.Block().IsReachable():
+			return "dead code points to it"
+		}
+	}
+	return ""
+}
+
 // erase removes the markers and pointers of a web that has no accesses left.
 func (w *web) erase() {
 	for _, marker := range w.markers {
@@ -147,10 +169,10 @@ func (w *web) erase() {
 	edit.EraseIfDead(indices...)
 }
 
-// whyBlocked words the obstacle for a remark.
+// whyBlocked words the first obstacle for a remark.
 func (w *web) whyBlocked() string {
-	what := pass.Describe(w.obstacle)
-	switch o := w.obstacle; {
+	what := pass.Describe(w.obstacles[0])
+	switch o := w.obstacles[0]; {
 	case o.IsVolatile() || o.IsAtomic():
 		return what + " is volatile or atomic"
 	case o.Known().IsTransfer():
@@ -161,4 +183,25 @@ func (w *web) whyBlocked() string {
 		return what + " may also point elsewhere; choose between the values instead of the pointers"
 	}
 	return "its address is used by " + what
+}
+
+// baseOf is address.Fixed that also passes casts between spaces.
+func baseOf(f *edit.Func, pointer edit.Value) (base edit.Value, offset int64) {
+	const maxCasts = 4
+	base, offset = address.Fixed(f, pointer)
+	for range maxCasts {
+		source := address.Source(base)
+		if source == nil || spaceOf(source) == spaceOf(base) {
+			break
+		}
+		var more int64
+		base, more = address.Fixed(f, source)
+		offset += more
+	}
+	return base, offset
+}
+
+func spaceOf(pointer edit.Value) types.AddrSpace {
+	space, _ := irx.Space(pointer.Type())
+	return space
 }

@@ -9,10 +9,15 @@ type Stack struct {
 	Registers int64
 	// AccessBytes is what one access to the stack moves, as a rule.
 	AccessBytes int64
+	// Tables is the memory for constants that each lane indexes in its own way. NVIDIA's constant cache would serialize that.
+	Tables Memory
 	// BytewiseFill and BytewiseCopy are the lengths, or 0, from which llc-22 makes
 	// a loop over single bytes of a memset and of a memcpy.
 	BytewiseFill, BytewiseCopy int64
 }
+
+// HasSlowStack reports whether it pays to keep data off the stack, and the layout is that of such targets.
+func (t *Target) HasSlowStack() bool { return rows[t.Family].stack.Registers > 0 && t.LittleEndian }
 
 // StackOf returns the costs in one function.
 func (t *Target) StackOf(f *ir.Func) Stack {
