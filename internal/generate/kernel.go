@@ -10,7 +10,11 @@ import (
 // Kernel returns a SPIR module with a kernel and a helper that takes a generic
 // pointer. They mix arithmetic, neighbouring accesses, branches, switches and loops.
 func Kernel(seed uint64) string {
-	w := &writer{dice: newDice(seed, 0)}
+	w := &writer{dice: newDice(seed, 0), pointer: generic}
+	w.compound = []func(){w.diamond, w.diamond, w.loop, w.loop, w.multiway}
+	w.simple = []func(){
+		w.integer, w.integer, w.integer, w.float, w.convert, w.choose, w.vector, w.accesses, w.accesses, w.call,
+	}
 	w.text.WriteString(`target triple = "spir64"
 @tile = internal addrspace(3) global [64 x i32] undef, align 16
 declare void @_Z7barrierj(i32) convergent
@@ -56,6 +60,10 @@ type writer struct {
 	names     int
 	depth     int
 	hasHelper bool
+	// simple and compound write the statements to pick from, and pointer is the type of those that phis carry.
+	simple, compound []func()
+	pointer          string
+	helpers          []helper
 }
 
 func (w *writer) line(format string, args ...any) { fmt.Fprintf(&w.text, "  "+format+"\n", args...) }
@@ -98,10 +106,10 @@ func (w *writer) statements(most int) {
 	for range 1 + w.IntN(most) {
 		if w.depth < 2 && w.oneIn(4) {
 			w.depth++
-			pick(w.dice, w.diamond, w.diamond, w.loop, w.loop, w.multiway)()
+			pick(w.dice, w.compound...)()
 			w.depth--
 		} else {
-			pick(w.dice, w.integer, w.integer, w.integer, w.float, w.convert, w.choose, w.vector, w.accesses, w.accesses, w.call)()
+			pick(w.dice, w.simple...)()
 		}
 	}
 }
@@ -118,7 +126,7 @@ func (w *writer) arm(block, next, t string) string {
 }
 
 func (w *writer) diamond() {
-	t := pick(w.dice, "i32", "float", generic)
+	t := pick(w.dice, "i32", "float", w.pointer)
 	then := w.name("then")
 	otherwise := w.name("else")
 	join := w.name("join")
@@ -154,7 +162,7 @@ func (w *writer) multiway() {
 
 // loop counts to a small bound. It carries a value, and may have a second back edge.
 func (w *writer) loop() {
-	t := pick(w.dice, "i32", "float", "<4 x float>", generic)
+	t := pick(w.dice, "i32", "float", "<4 x float>", w.pointer)
 	header := w.name("loop")
 	latch := w.name("latch")
 	shortcut := w.name("again")

@@ -38,7 +38,7 @@ func (w *writer) literal(t string) string {
 
 // operand is a literal half the time, as the second operands that rules look for are.
 func (w *writer) operand(t string) string {
-	if t != generic && w.oneIn(2) {
+	if t != w.pointer && w.oneIn(2) {
 		return w.literal(t)
 	}
 	return w.value(t)
@@ -90,7 +90,7 @@ func (w *writer) condition() string {
 }
 
 func (w *writer) choose() {
-	t := pick(w.dice, "i32", "i32", "i1", "float", generic)
+	t := pick(w.dice, "i32", "i32", "i1", "float", w.pointer)
 	w.define(t, "select i1 %s, %s %s, %[2]s %[4]s", w.condition(), t, w.operand(t), w.operand(t))
 }
 

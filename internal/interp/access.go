@@ -26,6 +26,8 @@ type access struct {
 	volatile, invariant, scoped bool
 	ordering                    enum.AtomicOrdering
 	operation                   string
+	// isCopy marks a load of an integer that is only stored, which is how compilers write a short memcpy.
+	isCopy bool
 	// typeTag stands for the type that !tbaa says is accessed, and pathTag for the whole path to it.
 	typeTag, pathTag uint8
 }
@@ -88,6 +90,27 @@ func (c *compiler) access(raw irx.Inst, i *inst) *access {
 	a.typeTag, a.pathTag = aliasTags(md)
 	c.f.hasInvariants = c.f.hasInvariants || a.invariant
 	return &a
+}
+
+func (f *Func) markCopies() {
+	isComputedWith := make([]bool, len(f.Sites))
+	for n := range f.Sites {
+		for k, operand := range f.Sites[n].Operands {
+			if operand != Constant && (k > 0 || f.Sites[n].Op != op.Store) {
+				isComputedWith[operand] = true
+			}
+		}
+	}
+	site := len(f.params)
+	for _, b := range f.blocks {
+		site += 1 + len(b.phis)
+		for n := range b.insts {
+			if i := &b.insts[n]; i.op == op.Load {
+				i.access.isCopy = types.IsInt(i.out.typ) && !isComputedWith[site+n]
+			}
+		}
+		site += len(b.insts)
+	}
 }
 
 // aliasTags returns small numbers for a !tbaa tag, or 0 if the access may alias any other.

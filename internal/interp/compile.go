@@ -99,6 +99,7 @@ func compile(raw *ir.Func, t *target.Target) *Func {
 	for _, b := range raw.Blocks {
 		f.blocks = append(f.blocks, c.block(b))
 	}
+	f.markCopies()
 	f.Sites[entry].Print = mixAll(f.result.print(), uint64(f.effects), flagBits(f.lax, f.flushes))
 	return f
 }

@@ -68,6 +68,16 @@ func TestVerdicts(t *testing.T) {
 			"%r = call i32 @llvm.genx.GenISA.ldraw.indexed.i32.p0(ptr %p, i32 -2147483648, i32 4, i1 false)|ret i32 %r", check.Agrees,
 		},
 
+		"a copy of some poison": {
+			"store i8 poison, ptr %own|call void @llvm.memcpy.p0.p0.i32(ptr %p, ptr %own, i32 4, i1 false)|ret i32 0",
+			"store i8 poison, ptr %own|%v = load i32, ptr %own, align 1|store i32 %v, ptr %p, align 1|ret i32 0", check.Agrees,
+		},
+		"a use of some poison": {
+			"store i8 poison, ptr %own|" + secondOf + "%v = load i32, ptr %n, align 1|ret i32 %v",
+			"store i8 poison, ptr %own|%w = load i64, ptr %own, align 1|%h = lshr i64 %w, 32|%v = trunc i64 %h to i32|ret i32 %v",
+			check.Differs,
+		},
+
 		"a load passes a store":       {"store i32 %x, ptr %q|" + loadP + "|ret i32 %v", loadP + "|store i32 %x, ptr %q|ret i32 %v", check.Differs},
 		"a load passes a noalias one": {"store i32 %x, ptr %own|" + loadP + "|ret i32 %v", loadP + "|store i32 %x, ptr %own|ret i32 %v", check.Agrees},
 		"a load passes a call":        {"call void @unknown(i32 0)|" + loadP + "|ret i32 %v", loadP + "|call void @unknown(i32 0)|ret i32 %v", check.Differs},
