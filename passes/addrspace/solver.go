@@ -153,7 +153,12 @@ func (s *solver) solve() {
 				reached = append(reached, user)
 			}
 		})
+		seen := map[*edit.Inst]bool{} // a call is reached once for each argument
 		for _, i := range reached {
+			if seen[i] {
+				continue
+			}
+			seen[i] = true
 			if site := v.siteOf[i]; site != nil {
 				s.bind(site)
 			} else if i.Op() == op.Ret && i.NumOperands() > 0 {

@@ -176,7 +176,7 @@ var useKnownBits = &pass.Rule{
 		if !ok {
 			return nil
 		}
-		switch x := bits.Of(i.Operand(0)); {
+		switch x := bits.Within(i.Operand(0), shallow+1); {
 		case x.Max().And(demanded).IsZero():
 			return irx.Zero(i.Type())
 		case i.Op() != op.And:

@@ -200,7 +200,7 @@ func (m *mover) canHoist(i *edit.Inst) bool {
 
 func (m *mover) analysis() *alias.Analysis {
 	if m.aliases == nil {
-		m.aliases = alias.New(m.f)
+		m.aliases = alias.NewNumbered(m.f)
 	}
 	return m.aliases
 }

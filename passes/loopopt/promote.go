@@ -28,30 +28,34 @@ func (m *mover) promote() {
 }
 
 // groupOf returns the accesses just like a store, which comes first, or nil if anything else may write there.
+// Where their tags differ, it takes those off the location.
 func (m *mover) groupOf(store *edit.Inst, location *alias.Location) []*edit.Inst {
-	group := []*edit.Inst{store}
-	isDisturbed := m.mayAny(m.touches, func(i *edit.Inst) bool {
-		if i == store {
-			return false
-		}
-		if i.IsSimple() && irx.Equal(i.ElemType(), store.ElemType()) {
-			own := m.aliases.Of(i)
-			if distance, ok := own.Distance(location.Address); ok && distance == 0 {
-				group = append(group, i)
-				if i.Attachment("tbaa") != store.Attachment("tbaa") || i.Attachment("alias.scope") != store.Attachment("alias.scope") ||
-					i.Attachment("noalias") != store.Attachment("noalias") {
-					*location = m.aliases.At(store.Address(), location.Size)
-				}
-			}
-		}
-		return false
-	})
-	isWriter := func(i *edit.Inst) bool { return !slices.Contains(group, i) && m.aliases.MayWrite(i, location) }
 	const largestGroup = 64
-	if isDisturbed || len(group) > largestGroup || m.mayAny(m.writers, isWriter) {
+	group := []*edit.Inst{store}
+	isTooLarge := m.mayAny(m.touches, func(i *edit.Inst) bool {
+		if i != store && m.isAlike(i, store, location) {
+			group = append(group, i)
+		}
+		return len(group) > largestGroup
+	})
+	for _, name := range [...]string{"tbaa", "alias.scope", "noalias"} {
+		if slices.ContainsFunc(group, func(i *edit.Inst) bool { return i.Attachment(name) != store.Attachment(name) }) {
+			*location = m.aliases.At(store.Address(), location.Size)
+		}
+	}
+	isWriter := func(i *edit.Inst) bool { return !slices.Contains(group, i) && m.aliases.MayWrite(i, location) }
+	if isTooLarge || m.mayAny(m.writers, isWriter) {
 		return nil
 	}
 	return group
+}
+
+func (m *mover) isAlike(i, store *edit.Inst, location *alias.Location) bool {
+	if !i.IsSimple() || !m.IsInvariant(i.Address()) || !irx.Equal(i.ElemType(), store.ElemType()) {
+		return false
+	}
+	distance, ok := m.aliases.At(i.Address(), location.Size).Distance(location.Address)
+	return ok && distance == 0
 }
 
 func (m *mover) promoteGroup(group []*edit.Inst, location *alias.Location) {

@@ -52,7 +52,7 @@ func shortenCopies(c *pass.Context, f *edit.Func) {
 			continue
 		}
 		if aliases == nil {
-			aliases = alias.New(f)
+			aliases = alias.NewNumbered(f)
 		}
 		shorten(c, aliases, transfer)
 	}

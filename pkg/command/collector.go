@@ -16,11 +16,12 @@ func tuneCollector(inputSize int) {
 	}
 	const (
 		heapPerByte    = 11
-		smallestHeap   = 48 << 20
+		smallHeap      = 44 << 20
+		smallPerByte   = 5
 		worthHugePages = 512 << 10 // of input
 		laterPercent   = 60
 	)
-	heap := int64(inputSize)*heapPerByte + smallestHeap
+	heap := max(int64(inputSize)*heapPerByte, smallHeap+int64(inputSize)*smallPerByte)
 	debug.SetGCPercent(-1)
 	if inputSize > worthHugePages {
 		preferHugePages(min(heap, 1<<30))

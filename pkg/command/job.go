@@ -76,7 +76,10 @@ func (j *job) process() (err error) {
 
 // prepareFor sets the process up for its one input, of this size.
 func (j *job) prepareFor(size int) {
-	const worthThreads = 160 << 10 // below this, waking them costs more than they save
+	worthThreads := 160 << 10 // below this, waking them costs more than they save
+	if j.options.Level > 0 {
+		worthThreads /= 4
+	}
 	if size < worthThreads && j.options.Jobs == 0 {
 		j.options.Jobs = 1
 	}

@@ -34,7 +34,7 @@ func (i *Inst) summarize(m *Module) callSummary {
 	s := callSummary{numArgs: int32(len(*site.Args)), allowed: known.Anything, hasBundles: len(*site.Bundles) > 0}
 	if raw, ok := i.Callee().(*ir.Func); ok && m != nil {
 		s.callee = m.callee(raw)
-		if i.fits(raw, int(s.numArgs)) {
+		if body := m.bodies[raw]; (body == nil || body.ownSig == nil) && i.fits(raw, int(s.numArgs)) {
 			s.fitted = raw.Sig
 		}
 	}

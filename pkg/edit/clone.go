@@ -6,6 +6,7 @@ import (
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/metadata"
+	"github.com/llir/llvm/ir/types"
 
 	"github.com/llopt/llopt/pkg/irx"
 )
@@ -22,6 +23,7 @@ func (f *Func) Clone(name string) (*Func, Copies) {
 	for _, p := range f.Params {
 		raw.Params = append(raw.Params, &ir.Param{LocalIdent: p.IR.LocalIdent, Typ: p.IR.Typ, Attrs: p.IR.Attrs})
 	}
+	raw.Sig = &types.FuncType{RetType: raw.Sig.RetType, Params: slices.Clone(raw.Sig.Params), Variadic: raw.Sig.Variadic}
 	clone := f.Module.AddFunc(raw, f.IR)
 	copies := make(Copies, f.NumValues())
 	for n, p := range f.Params {

@@ -24,7 +24,7 @@ type detail struct {
 // callSummary has what is asked of a call too often to read from its attributes each time.
 type callSummary struct {
 	callee          *callee         // of the time when the summary was made
-	fitted          *types.FuncType // the type of that callee, if the call has it too
+	fitted          *types.FuncType // the type of that callee, if the call has it too and it cannot change in place
 	numArgs         int32
 	allowed, forced known.Effects
 	hasBundles      bool

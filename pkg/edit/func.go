@@ -38,6 +38,7 @@ type Func struct {
 	numErased            int32   // since the IDs were given out
 
 	names        map[string]bool // nil until a pass gives a name
+	ownSig       *types.FuncType // a type that was made for this function, and so can change in place
 	inlineDepth  int
 	lastSuffix   int
 	folder       fold.Folder

@@ -14,7 +14,11 @@ import (
 func (f *Func) SetParamType(p *Param, t types.Type, dropped ...string) {
 	p.IR.Typ = t
 	p.IR.Attrs = irx.WithoutAttrs(p.IR.Attrs, dropped...)
-	f.updateSignature(f.IR.Sig.RetType)
+	if f.IR.Sig != f.ownSig {
+		f.updateSignature(f.IR.Sig.RetType)
+	}
+	f.ownSig.Params[p.index] = t
+	f.Touch()
 }
 
 // SetResultType is SetParamType for the result. The caller sees to the returns.
@@ -30,6 +34,7 @@ func (f *Func) updateSignature(result types.Type) {
 		sig.Params = append(sig.Params, p.Type())
 	}
 	f.IR.Sig, f.IR.Typ = sig, irx.PointerTo(sig, f.IR.Typ)
+	f.ownSig = sig
 	f.Touch()
 }
 
@@ -43,11 +48,11 @@ func (i *Inst) SetCallee(callee *ir.Func) {
 
 // DropArgAttrs removes the named attributes from argument n of a call.
 func (i *Inst) DropArgAttrs(n int, names ...string) {
-	i.editSite(func(site irx.Site) {
-		if arg, ok := (*site.Args)[n].(*ir.Arg); ok {
-			arg.Attrs = irx.WithoutAttrs(arg.Attrs, names...)
-		}
-	})
+	_, attrs := i.site().Arg(n)
+	if !slices.ContainsFunc(names, func(name string) bool { return irx.HasAttr(attrs, name) }) {
+		return
+	}
+	i.editSite(func(site irx.Site) { (*site.Args)[n].(*ir.Arg).Attrs = irx.WithoutAttrs(attrs, names...) })
 }
 
 // DropResultAttrs removes the named attributes from the result of a call.

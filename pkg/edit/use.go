@@ -2,6 +2,7 @@ package edit
 
 import (
 	"iter"
+	"unsafe"
 
 	"github.com/llir/llvm/ir/value"
 
@@ -129,11 +130,8 @@ func (u *Use) User() *Inst { return u.user }
 
 // Index returns which operand of its user this is.
 func (u *Use) Index() int {
-	i := 0
-	for &u.user.operands[i] != u {
-		i++
-	}
-	return i
+	// The operands are an array, and a field for the position would make each a fifth larger.
+	return int((uintptr(unsafe.Pointer(u)) - uintptr(unsafe.Pointer(&u.user.operands[0]))) / unsafe.Sizeof(*u))
 }
 
 // Block returns where the value is needed: the user's block, or for a phi the incoming one.

@@ -87,6 +87,8 @@ type Analysis struct {
 	sums       map[reading]sum
 	twins      map[arms]Address
 
+	isNumbered bool
+
 	chain   []step // scratch, as is indices
 	indices []edit.Value
 }
@@ -97,6 +99,14 @@ func New(f *edit.Func) *Analysis {
 		target: f.Module.Target, byID: make([]Address, f.NumValues()),
 		anchors: map[atom]*Anchor{}, values: map[edit.Value]atom{}, operations: map[recipe]atom{}, sums: map[reading]sum{},
 	}
+}
+
+// NewNumbered is New for a function in which equal computations are one instruction
+// already, as after early-cse. It does not look for more, and so is much quicker.
+func NewNumbered(f *edit.Func) *Analysis {
+	a := New(f)
+	a.isNumbered = true
+	return a
 }
 
 // step is one instruction or constant expression that derives a pointer.

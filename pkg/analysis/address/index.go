@@ -103,6 +103,7 @@ func (a *Analysis) closed(i *edit.Inst, width, depth int) sum {
 	switch {
 	case own < width:
 		return a.whole(a.resized(i, op.SExt, own, depth), op.SExt, own, width)
+	case a.isNumbered:
 	case i.Op().IsIntBinary() && own <= 64:
 		operand := func(n int) atom { return a.name(a.resized(i.Operand(n), op.SExt, own, depth)) }
 		return a.operation(i.Op(), operand(0), operand(1), own)

@@ -49,9 +49,14 @@ type Analysis struct {
 }
 
 // New returns an analysis of f, which works as questions are asked.
-func New(f *edit.Func) *Analysis {
+func New(f *edit.Func) *Analysis { return newWith(f, address.New(f)) }
+
+// NewNumbered is New for a function that suits address.NewNumbered.
+func NewNumbered(f *edit.Func) *Analysis { return newWith(f, address.NewNumbered(f)) }
+
+func newWith(f *edit.Func, addresses *address.Analysis) *Analysis {
 	return &Analysis{
-		target: f.Module.Target, addresses: address.New(f),
+		target: f.Module.Target, addresses: addresses,
 		objects: map[edit.Value]*object{}, verdicts: map[[2]*tags]bool{},
 	}
 }

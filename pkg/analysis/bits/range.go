@@ -90,6 +90,9 @@ func (r Range) Union(s Range) (Range, bool) {
 
 // Decides reports whether "x pred c" holds, if it is the same for every member x.
 func (r Range) Decides(pred op.Pred, c arith.Int) (holds, ok bool) {
+	if pred.IsEquality() {
+		return r.Has(c) == (pred == op.EQ), !r.Has(c) || r.Low.Eq(r.High)
+	}
 	region := Region(pred, c)
 	if r.Within(region) {
 		return true, true
