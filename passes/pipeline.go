@@ -85,7 +85,7 @@ var bottomUp = []string{
 	// What the first round brought in may have made a call direct, or its arguments known.
 	"inline", "sroa", "simplifycfg", "instcombine",
 	"loop-rotate", "licm", "simplifycfg", "instcombine", "loop-deletion", "loop-unroll",
-	"sroa", "memcpyopt", "gvn", "instcombine", "simplifycfg", "dse", "dce",
+	"sroa", "memcpyopt", "gvn", "instcombine", "simplifycfg", "dse",
 	"function-attrs",
 }
 

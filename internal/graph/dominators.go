@@ -2,6 +2,8 @@
 // share. Nodes are small integers, and nothing recurses.
 package graph
 
+import "slices"
+
 // Graph is a directed graph, stored as one array of edges.
 type Graph struct {
 	ends  []int32 // node i owns edges[ends[i-1]:ends[i]]
@@ -10,6 +12,12 @@ type Graph struct {
 
 // Reset empties g and keeps its storage.
 func (g *Graph) Reset() { g.ends, g.edges = g.ends[:0], g.edges[:0] }
+
+// Grow makes room for so many more nodes and edges.
+func (g *Graph) Grow(nodes, edges int) {
+	g.ends = slices.Grow(g.ends, nodes)
+	g.edges = slices.Grow(g.edges, edges)
+}
 
 // AddNode adds the next node, which AddEdge then gives successors.
 func (g *Graph) AddNode() { g.ends = append(g.ends, int32(len(g.edges))) }

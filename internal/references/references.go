@@ -24,19 +24,19 @@ type Graph struct {
 
 // Of returns the graph of m, and opens every body.
 func Of(m *edit.Module) *Graph {
-	funcs := m.Definitions()
+	funcs := m.Funcs()
 	g := &Graph{module: m, globals: slices.Collect(irx.Globals(m.IR))}
 	g.nodes = make(map[constant.Constant]int, len(g.globals))
 	for n, global := range g.globals {
 		g.nodes[global] = n
 	}
 	inBodies := make([][]constant.Constant, len(g.globals))
-	m.Each(funcs, func(n int) { inBodies[g.nodes[funcs[n].IR]] = InBody(funcs[n]) })
+	m.Each(funcs, func(n int) { inBodies[g.nodes[funcs[n].IR]] = funcs[n].Mentions() })
 	g.mentions = make([]int32, len(g.globals))
 	g.referrers = make([]int32, len(g.globals))
 	for n, global := range g.globals {
 		g.edges.AddNode()
-		for _, mentioned := range AppendRoots(inBodies[n], global) {
+		for _, mentioned := range AppendRoots(slices.Clip(inBodies[n]), global) {
 			to := g.nodes[mentioned]
 			g.edges.AddEdge(to)
 			g.mentions[to]++
@@ -46,40 +46,12 @@ func Of(m *edit.Module) *Graph {
 	return g
 }
 
-// InBody opens f, and lists each mention of a global in its instructions.
-func InBody(f *edit.Func) (mentions []constant.Constant) {
-	f.Open()
-	for i := range f.Insts() {
-		for _, operand := range i.Operands() {
-			switch operand := operand.(type) {
-			case *edit.Inst, *edit.Param, *constant.Int:
-			case *ir.Func:
-				mentions = append(mentions, operand)
-			case constant.Constant:
-				mentions = AppendGlobals(mentions, operand)
-			}
-		}
-	}
-	return mentions
-}
-
 // AppendRoots appends each mention of a global in an initializer, aliasee, personality or the like.
 func AppendRoots(mentions []constant.Constant, global constant.Constant) []constant.Constant {
 	for _, root := range irx.RootsOf(global) {
 		if root != nil {
-			mentions = AppendGlobals(mentions, root)
+			mentions = irx.AppendGlobals(mentions, root)
 		}
-	}
-	return mentions
-}
-
-// AppendGlobals appends each mention of a global in a constant.
-func AppendGlobals(mentions []constant.Constant, c constant.Constant) []constant.Constant {
-	if irx.GlobalIdent(c) != nil {
-		return append(mentions, c)
-	}
-	for _, part := range irx.Parts(c) {
-		mentions = AppendGlobals(mentions, part)
 	}
 	return mentions
 }

@@ -15,7 +15,31 @@ import (
 )
 
 var choiceRules = []*pass.Rule{
-	invertCondition, selectBoolean, selectNested, computeInSelect, computeInPhi, factorChoice, switchOnOperand,
+	eraseCycle, invertCondition, selectBoolean, selectNested, computeInSelect, computeInPhi, factorChoice, switchOnOperand,
+}
+
+var eraseCycle = &pass.Rule{
+	Name:     "erase-cycle",
+	Identity: "x = phi(a, y); y = x + 1 => nothing",
+	When:     "A few instructions without effects use only each other.",
+	On:       []op.Code{op.Phi},
+	Rewrite: func(_ *pass.Context, phi *edit.Inst) edit.Value {
+		var room [8]*edit.Inst
+		web := append(room[:0], phi)
+		for n := 0; n < len(web); n++ {
+			for use := range web[n].Uses() {
+				user := use.User()
+				if slices.Contains(web, user) {
+					continue
+				}
+				if len(web) == len(room) || !user.Op().IsPure() {
+					return nil
+				}
+				web = append(web, user)
+			}
+		}
+		return irx.Undef(phi.Type())
+	},
 }
 
 var invertCondition = &pass.Rule{

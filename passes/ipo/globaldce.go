@@ -18,7 +18,7 @@ import (
 var globalDCEPass = &pass.Pass{
 	Name: "globaldce",
 	Doc: "Erases the functions and variables that nothing reaches and no other module needs. " +
-		"It never opens the body of a function that it erases.",
+		"Run first, it saves all work on them.",
 	Rules:     []*pass.Rule{deadGlobal},
 	Module:    eraseDeadGlobals,
 	KeepsOpen: true,
@@ -68,7 +68,7 @@ func eraseDeadGlobals(c *pass.Context, m *edit.Module) {
 	m.IR.ComdatDefs = slices.DeleteFunc(m.IR.ComdatDefs, func(comdat *ir.ComdatDef) bool { return !used[comdat] })
 }
 
-// findLive marks in waves, so that the bodies of each can be opened and read in parallel.
+// findLive marks in waves, so that the bodies of each can be read in parallel.
 func findLive(c *pass.Context, m *edit.Module) map[constant.Constant]bool {
 	live := make(map[constant.Constant]bool, len(m.IR.Funcs))
 	members := map[*ir.ComdatDef][]constant.Constant{}
@@ -97,7 +97,7 @@ func findLive(c *pass.Context, m *edit.Module) map[constant.Constant]bool {
 			}
 		}
 		found := make([][]constant.Constant, len(wave))
-		m.Each(wave, func(n int) { found[n] = references.InBody(wave[n]) })
+		m.Each(wave, func(n int) { found[n] = wave[n].Mentions() })
 		mentions = slices.Concat(found...)
 	}
 	return live
@@ -153,7 +153,7 @@ func listed(m *ir.Module) (globals []constant.Constant) {
 			seen[tuple] = true
 			work = append(work, tuple.Fields...)
 		} else if c, ok := irx.ValueIn(work[n]).(constant.Constant); ok {
-			globals = references.AppendGlobals(globals, c)
+			globals = irx.AppendGlobals(globals, c)
 		}
 	}
 	return globals

@@ -133,7 +133,7 @@ func findUsages(f *edit.Func, usages map[*ir.Global]*usage, escaping []constant.
 			if g, ok := root.(*ir.Global); ok && usages[g] != nil {
 				usages[g].follow(i.Use(n))
 			} else if c, ok := operand.(constant.Constant); ok {
-				escaping = references.AppendGlobals(escaping, c)
+				escaping = irx.AppendGlobals(escaping, c)
 			}
 		}
 	}

@@ -62,6 +62,10 @@ func optimizeFunc(c *pass.Context, f *edit.Func, cautious bool) {
 	if c.Target.IGC.Skips(f.IR) || !f.MayHave(op.Load) && !f.MayHave(op.Store) && !c.RemoveRedundantBlockReads {
 		return
 	}
+	if cautious && c.Target.IsKnown() && !c.Target.IsGPU() && !c.Target.MergesIn(f.IR, 0).Pays { // and all spaces are alike
+		c.Visit(f)
+		return
+	}
 	o := &optimizer{
 		c: c, f: f, aliases: alias.New(f), window: c.Regkeys.Int(target.MemOptWindowSize),
 		widths: widthsFor(c, f, cautious), blocks: make([]listing, f.NumBlocks()), buffers: pass.Scratch[buffers](c),

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/constant"
 	"github.com/llir/llvm/ir/metadata"
 	"github.com/llir/llvm/ir/types"
 
@@ -23,9 +24,10 @@ type Func struct {
 	Module *Module
 	Params []*Param
 
-	owner  sync.Mutex // held while the body changes hands
-	isOpen bool
-	size   int // of the closed body
+	owner    sync.Mutex // held while the body changes hands
+	isOpen   bool
+	size     int                 // of the closed body
+	mentions []constant.Constant // of a body that has not been open yet, and otherwise nil
 
 	first, last          *Block
 	numValues, numBlocks int32

@@ -70,6 +70,12 @@ func (m *Module) Reload() {
 	}
 }
 
+// Resurvey takes note of whatever was done to the instructions of closed bodies.
+func (m *Module) Resurvey() {
+	closed := slices.DeleteFunc(m.Definitions(), func(f *Func) bool { return f.isOpen })
+	m.Each(closed, func(n int) { closed[n].survey(&closed[n].view) })
+}
+
 func (m *Module) index() {
 	raw := m.IR
 	previous := m.bodies
@@ -111,15 +117,8 @@ func (m *Module) index() {
 	})
 }
 
-func (m *Module) noteBlockAddresses(v Value) {
-	switch v.(type) {
-	case *constant.Int, *ir.Func, *ir.Global:
-		return
-	}
-	if irx.LocalIdent(v) != nil || !irx.IsConstant(v) {
-		return
-	}
-	irx.Contains(v.(constant.Constant), func(c constant.Constant) bool {
+func (m *Module) noteBlockAddresses(c constant.Constant) {
+	irx.Contains(c, func(c constant.Constant) bool {
 		if address := irx.BlockAddressOf(c); address != nil {
 			m.mutex.Lock()
 			defer m.mutex.Unlock()

@@ -12,6 +12,7 @@ import (
 func (f *Func) survey(view *irx.View) {
 	f.opcodes = [op.NumCodes]bool{}
 	f.size = 0
+	f.mentions = []constant.Constant{}
 	for _, b := range f.IR.Blocks {
 		for inst := range irx.Insts(b) {
 			if irx.IsDebug(inst) {
@@ -21,10 +22,44 @@ func (f *Func) survey(view *irx.View) {
 			f.size++
 			f.opcodes[view.Op] = true
 			for _, slot := range view.Operands {
-				f.Module.noteBlockAddresses(*slot)
+				f.surveyOperand(*slot)
 			}
 		}
 	}
+}
+
+func (f *Func) surveyOperand(v Value) {
+	switch v := v.(type) {
+	case *constant.Int:
+	case *ir.Func:
+		f.mentions = append(f.mentions, v)
+	default:
+		if irx.LocalIdent(v) == nil && irx.IsConstant(v) {
+			f.mentions = irx.AppendGlobals(f.mentions, v.(constant.Constant))
+			f.Module.noteBlockAddresses(v.(constant.Constant))
+		}
+	}
+}
+
+// Mentions lists each mention of a global in the instructions, not to be written into.
+// A body that has never been open need not be opened for that.
+func (f *Func) Mentions() (mentions []constant.Constant) {
+	if f.mentions != nil {
+		return f.mentions
+	}
+	f.Open()
+	for i := range f.Insts() {
+		for _, operand := range i.Operands() {
+			switch operand := operand.(type) {
+			case *Inst, *Param, *constant.Int:
+			case *ir.Func:
+				mentions = append(mentions, operand)
+			case constant.Constant:
+				mentions = irx.AppendGlobals(mentions, operand)
+			}
+		}
+	}
+	return mentions
 }
 
 // Open moves the body from llir's structs into nodes, unless it is there already.
@@ -36,6 +71,7 @@ func (f *Func) Open() {
 		return
 	}
 	edits := f.edits
+	f.mentions = nil
 	f.openParams()
 	f.openBlocks()
 	f.Forget()

@@ -23,7 +23,7 @@ func findOrder(f *edit.Func) *Order {
 		block *edit.Block
 		rest  []*edit.Block
 	}
-	o := &Order{positions: make([]int32, f.NumBlocks())}
+	o := &Order{Blocks: make([]*edit.Block, 0, f.NumBlocks()), positions: make([]int32, f.NumBlocks())}
 	var room [16]frame
 	stack := append(room[:0], frame{f.Entry(), f.Entry().Succs()})
 	o.positions[f.Entry().ID()] = 1

@@ -365,3 +365,14 @@ func IsAllOnes(v value.Value) bool {
 	c, ok := UniformInt(v)
 	return ok && c.IsAllOnes()
 }
+
+// AppendGlobals appends each mention of a global in a constant.
+func AppendGlobals(mentions []constant.Constant, c constant.Constant) []constant.Constant {
+	if GlobalIdent(c) != nil {
+		return append(mentions, c)
+	}
+	for _, part := range Parts(c) {
+		mentions = AppendGlobals(mentions, part)
+	}
+	return mentions
+}

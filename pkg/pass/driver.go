@@ -239,6 +239,9 @@ func (d *driver) runOnModule(p *Pass) {
 	}
 	if p.Module != nil {
 		p.Module(c, d.module)
+		if !p.KeepsOpen {
+			d.module.Resurvey()
+		}
 		return
 	}
 	p.LLIR(c, d.module.IR)

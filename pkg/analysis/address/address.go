@@ -79,7 +79,8 @@ func alignOf(base edit.Value, terms []term) int64 {
 // that keep the meaning of each value.
 type Analysis struct {
 	target  *target.Target
-	byID    []Address
+	byID    []int32 // where in found, from 1
+	found   []Address
 	anchors map[atom]*Anchor
 	// The atoms of instructions and parameters follow from their IDs. These have the others.
 	values     map[edit.Value]atom
@@ -96,7 +97,7 @@ type Analysis struct {
 // New returns an analysis of f, which works as questions are asked.
 func New(f *edit.Func) *Analysis {
 	return &Analysis{
-		target: f.Module.Target, byID: make([]Address, f.NumValues()),
+		target: f.Module.Target, byID: make([]int32, f.NumValues()),
 		anchors: map[atom]*Anchor{}, values: map[edit.Value]atom{}, operations: map[recipe]atom{}, sums: map[reading]sum{},
 	}
 }
@@ -146,8 +147,8 @@ func (a *Analysis) Of(pointer edit.Value) Address {
 	chain := a.chain[:0]
 	var at Address
 	for at.Anchor == nil {
-		if slot := a.slot(pointer); slot != nil && slot.Anchor != nil {
-			at = *slot
+		if id := idOf(pointer); id < len(a.byID) && a.byID[id] > 0 {
+			at = a.found[a.byID[id]-1]
 		} else if s := stepOf(pointer); a.opens(s) && len(chain) <= len(a.byID)+maxDepth { // unreachable code may be a cycle
 			chain = append(chain, s)
 			pointer = s.from
@@ -165,17 +166,10 @@ func (a *Analysis) Of(pointer edit.Value) Address {
 	return at
 }
 
-// slot returns where the address of v is kept, or nil for a constant or a value newer than the analysis.
-func (a *Analysis) slot(v edit.Value) *Address {
-	if id := idOf(v); id < len(a.byID) {
-		return &a.byID[id]
-	}
-	return nil
-}
-
 func (a *Analysis) remember(v edit.Value, at Address) Address {
-	if slot := a.slot(v); slot != nil {
-		*slot = at
+	if id := idOf(v); id < len(a.byID) { // not a constant, nor newer than the analysis
+		a.found = append(a.found, at)
+		a.byID[id] = int32(len(a.found))
 	}
 	return at
 }

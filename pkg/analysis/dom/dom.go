@@ -64,6 +64,7 @@ func newTree(f *edit.Func, edges func(*edit.Block) []*edit.Block) *Tree {
 	for b := range f.Blocks() {
 		t.blocks[b.ID()] = b
 	}
+	t.cfg.Grow(len(t.blocks)+1, 3*len(t.blocks)/2)
 	for _, b := range t.blocks {
 		t.cfg.AddNode()
 		if b != nil {
@@ -139,6 +140,7 @@ func (t *Tree) findChildren() {
 		return
 	}
 	var parents graph.Graph
+	parents.Grow(len(t.blocks), len(t.blocks))
 	for _, parent := range t.tree.Parent {
 		parents.AddNode()
 		if parent >= 0 {
