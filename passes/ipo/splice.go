@@ -27,7 +27,7 @@ func (in *inliner) inline(s site, callee *edit.Func, body *summary) {
 	in.copier.KeepsBranches = !body.isReducible
 	in.copier.Adopt = func(i *edit.Inst) {
 		scope.Adopt(i)
-		if !i.IsErased() && !i.Op().IsPure() && !i.IsSimple() {
+		if !i.IsDebug() && !i.Op().IsPure() && !i.IsSimple() {
 			in.copies = append(in.copies, i)
 		}
 	}

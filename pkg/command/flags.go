@@ -160,13 +160,15 @@ func (c *command) validate() error {
 	switch {
 	case c.options.Jobs < 0:
 		return errors.New("-j cannot be negative")
+	case c.options.Level > 0 && c.options.Passes != nil:
+		return errors.Errorf("give -O%d or -passes, not both; a list can have default<O%[1]d> in it", c.options.Level)
 	case c.output != "" && c.outputDir != "":
 		return errors.New("give -o or -out-dir, not both")
 	case several && (c.output != "" || c.outputDir == "" && !c.disableOutput):
 		return errors.New("several inputs need -out-dir, or -disable-output")
 	case several && (c.reportPath != "" || c.checkAgainst != ""):
 		return errors.New("-report and -check-against take one input")
-	case c.checkAgainst != "" && c.options.Passes != nil && len(pipeline) > 0:
+	case c.checkAgainst != "" && (c.options.Passes != nil || c.options.Level > 0) && len(pipeline) > 0:
 		return errors.New("-check-against runs no pass; to check passes, use -check")
 	case c.outputDir != "" && !c.disableOutput && slices.Contains(c.inputs, standardStream):
 		return errors.New("-out-dir needs inputs with names; for standard input, use -o")

@@ -45,6 +45,7 @@ type Module struct {
 	groups       map[*ir.AttrGroupDef][2]known.Effects // what siteEffects says of each
 	pointer      *types.PointerType                    // any pointer type, to tell the dialect
 	nextMetadata int64
+	provisional  []metadata.Definition // numbered only for Inspect
 	orphans      []metadata.Definition // new nodes of functions that were erased
 
 	spare spareNodes
@@ -208,7 +209,7 @@ func (m *Module) arrange() {
 func (m *Module) Sync() []*Func {
 	funcs := m.Definitions()
 	m.Each(funcs, func(n int) { funcs[n].Close() })
-	m.numberNewNodes(funcs)
+	m.numberNewNodes(funcs, true)
 	return slices.DeleteFunc(funcs, func(f *Func) bool { return !f.report(f.edits) })
 }
 
@@ -233,7 +234,7 @@ func (m *Module) Inspect(past map[*Func]*Snapshot, look func(changed []*Func) er
 			f.IR.Blocks = lent[n]
 		}
 	}()
-	m.numberNewNodes(funcs)
+	m.numberNewNodes(funcs, false)
 	return look(slices.DeleteFunc(funcs, func(f *Func) bool {
 		if shown := past[f]; shown != nil {
 			return !f.report(shown.edits)
@@ -249,26 +250,46 @@ func (f *Func) report(edits int) bool {
 	return isNews
 }
 
-func (m *Module) numberNewNodes(funcs []*Func) {
-	nodes := m.orphans
-	m.orphans = nil
+// numberNewNodes lists the metadata that passes made. Numbers that are not final are
+// taken back by the next that are, so that the output does not show who has looked.
+func (m *Module) numberNewNodes(funcs []*Func, isFinal bool) {
+	if isFinal && len(m.provisional) > 0 {
+		for _, node := range m.provisional {
+			node.SetID(int64(irx.Inline))
+		}
+		m.IR.MetadataDefs = slices.DeleteFunc(m.IR.MetadataDefs, isUnlisted)
+		m.nextMetadata -= int64(len(m.provisional))
+		m.provisional = nil
+	}
+	list := func(nodes *[]metadata.Definition) {
+		for _, node := range *nodes {
+			if isUnlisted(node) {
+				node.SetID(m.nextMetadata)
+				m.nextMetadata++
+				m.IR.MetadataDefs = append(m.IR.MetadataDefs, node)
+				if !isFinal {
+					m.provisional = append(m.provisional, node)
+				}
+			}
+		}
+		if isFinal {
+			*nodes = nil
+		}
+	}
+	list(&m.orphans)
 	for _, f := range funcs {
-		nodes = append(nodes, f.newMetadata...)
-		nodes = append(nodes, f.inlinedNodes...)
-		f.newMetadata = nil
-		f.inlinedNodes = nil
+		list(&f.newMetadata)
+		list(&f.inlinedNodes)
 	}
-	for _, node := range nodes {
-		node.SetID(m.nextMetadata)
-		m.nextMetadata++
-	}
-	m.IR.MetadataDefs = append(m.IR.MetadataDefs, nodes...)
 	irx.NumberGlobals(m.IR)
 }
+
+func isUnlisted(node metadata.Definition) bool { return node.ID() == int64(irx.Inline) }
 
 // AddMetadata has a new node numbered and listed in the module. A distinct
 // node needs that; any other can as well be written where it is used.
 func (f *Func) AddMetadata(node metadata.Definition) {
+	node.SetID(int64(irx.Inline))
 	f.newMetadata = append(f.newMetadata, node)
 	f.Touch()
 }
