@@ -14,6 +14,7 @@ import (
 	"github.com/llopt/llopt/pkg/arith"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/target"
 	"github.com/llopt/llopt/pkg/target/known"
 )
 
@@ -155,7 +156,8 @@ func (f *frame) touch(i *inst) {
 		f.emit("the ordered "+i.op.String(), f.typed(i.args), nil, effects)
 	}
 	space := address.scalar().space
-	if i.op != op.Load && isReadOnlyBuffer(space) {
+	isConstant := f.target.Family == target.AMD && f.target.Family.Memory(space) == target.Constant
+	if i.op != op.Load && (isConstant || isReadOnlyBuffer(space)) {
 		f.stop(Undefined, "it writes to a read-only buffer")
 	}
 	switch i.op {

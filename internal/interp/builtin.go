@@ -120,6 +120,8 @@ func (f *frame) reduce(i *inst) {
 
 func (f *frame) transfer(i *inst) {
 	if !f.get(i.args[3])[0].Bits.IsZero() {
+		// LLVM turns a short one into volatile loads and stores.
+		f.noteCall(opaqueCall{name: i.call.name, insight: knowsLibrary, isEvent: true})
 		f.emit("the volatile "+i.call.name, f.typed(i.args), nil, known.Pure)
 	}
 	if i.args[1].scalar().pointer {

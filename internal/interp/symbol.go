@@ -23,6 +23,8 @@ type Symbol struct {
 	TypePrint uint64
 	// Defined is false for a declaration.
 	Defined, IsVariable, IsAlias, Constant, Kernel bool
+	// Unnamed marks one that has only a number, which no other module can use.
+	Unnamed bool
 	// Contents sums up an initializer or an aliasee, and Mentions lists the symbols in it.
 	Contents uint64
 	Mentions []string
@@ -63,6 +65,7 @@ func (p *Program) snapshotSymbols(m *ir.Module, previous *Program) {
 	prints := printer{}
 	for global := range irx.Globals(m) {
 		s := &Symbol{Name: global.Ident(), Type: irx.ValueType(m, global), Defined: true}
+		s.Unnamed = irx.GlobalIdent(global).IsUnnamed()
 		s.space, _ = irx.Space(global.Type())
 		s.TypePrint = mix(prints.ofType(s.Type), uint64(s.space))
 		switch g := global.(type) {
@@ -109,8 +112,16 @@ func conventionOf(stated enum.CallingConv) enum.CallingConv {
 	return stated
 }
 
-// preferredAlign is what LLVM gives a larger variable that states no alignment.
-const preferredAlign = 16
+// preferredAlign returns what LLVM gives a variable that states no alignment, under the usual data layouts.
+func preferredAlign(t types.Type, size int64) int64 {
+	switch {
+	case size > 16:
+		return 16
+	case size >= 8 || irx.IsAggregate(t):
+		return 8
+	}
+	return 1
+}
 
 // symbol returns the object of a variable or function.
 func (t *thread) symbol(name string, space types.AddrSpace) *object {
@@ -142,8 +153,8 @@ func (t *thread) symbol(name string, space types.AddrSpace) *object {
 	}
 	r.size = size
 	r.align = max(r.align, t.target.Align(s.Type))
-	if s.align == 0 && size > preferredAlign {
-		r.align = max(r.align, preferredAlign)
+	if s.align == 0 {
+		r.align = max(r.align, preferredAlign(s.Type, size))
 	}
 	if o.epoch == 0 && !s.overwritten && (s.Constant || r.hidden || r.unwritten || t.Fresh && !irx.IsUndef(s.init)) {
 		o.initializer = s.init

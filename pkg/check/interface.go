@@ -12,7 +12,8 @@ import (
 
 // isExported reports whether other modules or the host may rely on a definition.
 func (p *pair) isExported(s *interp.Symbol) bool {
-	if !s.Defined || s.IsInternal() || s.Linkage == enum.LinkageAvailableExternally || strings.HasPrefix(s.Name, "@llvm.") {
+	isOwn := s.Defined && s.Linkage != enum.LinkageAvailableExternally
+	if !isOwn || s.IsInternal() || s.Unnamed || strings.HasPrefix(s.Name, "@llvm.") {
 		return false
 	}
 	return !p.WholeProgram || s.IsVariable || s.Kernel || s.Name == "@main"
