@@ -27,10 +27,12 @@ declare float @llvm.minnum.f32(float, float)
 
 	w.scope = scope{"i32": {"%n", "%m"}, "i64": {"%big"}, "float": {"%x"}, global: {"%in", "%out"}, local: {"@tile"}}
 	w.hasHelper = true
-	w.function("spir_kernel void @kernel(ptr addrspace(1) %in, ptr addrspace(1) "+pick(w.dice, "", "noalias ")+"%out, i32 %n, i32 %m, i64 %big, float %x)", 14)
+	out := "ptr addrspace(1) " + pick(w.dice, "", "noalias ") + "%out"
+	w.function("spir_kernel void @kernel(ptr addrspace(1) %in, "+out+", i32 %n, i32 %m, i64 %big, float %x)", 14)
 	for n, t := range numbers { // so that few results are dead
 		if values := w.scope[t]; len(values) > 0 {
-			w.line("store %s %s, %s %s, align 1", t, values[len(values)-1], global, w.temporary("getelementptr i8, %s %%out, i64 %d", global, 256+16*n))
+			w.line("store %s %s, %s %s, align 1", t, values[len(values)-1], global,
+				w.temporary("getelementptr i8, %s %%out, i64 %d", global, 256+16*n))
 		}
 	}
 	w.line("ret void\n}")

@@ -47,7 +47,7 @@ func Mutant(source string, seed uint64) string {
 		m.Sync()
 		for n, f := range m.Definitions() {
 			if failures[n] < patience && verify.Changed(raw, []*ir.Func{f.IR}, 1) != nil {
-				failures[n] = failures[n] + 1
+				failures[n]++
 				valid = false
 			}
 		}
@@ -66,8 +66,10 @@ func isValid(source string) bool {
 
 // retype sometimes swaps one scalar type for another throughout.
 func retype(source string, d dice) string {
-	swap := pick(d, [2]string{"i32", "i64"}, [2]string{"i32", "i16"}, [2]string{"i32", "i8"}, [2]string{"i64", "i32"}, [2]string{"i32", "i24"},
-		[2]string{"i8", "i16"}, [2]string{"i16", "i8"}, [2]string{"float", "double"}, [2]string{"float", "half"}, [2]string{"half", "bfloat"})
+	swap := pick(d, [][2]string{
+		{"i32", "i64"}, {"i32", "i16"}, {"i32", "i8"}, {"i64", "i32"}, {"i32", "i24"}, {"i8", "i16"}, {"i16", "i8"},
+		{"float", "double"}, {"float", "half"}, {"half", "bfloat"},
+	}...)
 	if !d.oneIn(5) {
 		return source
 	}

@@ -55,10 +55,12 @@ func nudged(d dice, c constant.Constant) constant.Constant {
 		return irx.Zero(c.Type())
 	case kind.IsFloat():
 		v := kind.Format.Value(x)
-		return irx.Float(c.Type(), pick(d, -v, 2*v, v+1, 0, math.Copysign(0, -1), 1, -1, 0.5, 3, math.Inf(1), math.NaN()))
+		return irx.Float(c.Type(), pick(d, -v, 2*v, v+1, 0, math.Copysign(0, -1), 1, -1, 0.5, 3, math.Inf(1),
+			math.NaN()))
 	default:
-		return irx.FromBits(c.Type(), pick(d, x.Add(one), x.Sub(one), x.Add(one), x.Sub(one), x.Neg(), x.Not(), x.Shl(1), x.AShr(1),
-			arith.Uint(width, 0), one, arith.AllOnes(width), arith.MinSigned(width), arith.MaxSigned(width), arith.Uint(width, uint64(d.IntN(width+1)))))
+		return irx.FromBits(c.Type(), pick(d, x.Add(one), x.Sub(one), x.Add(one), x.Sub(one), x.Neg(), x.Not(),
+			x.Shl(1), x.AShr(1), arith.Uint(width, 0), one, arith.AllOnes(width), arith.MinSigned(width),
+			arith.MaxSigned(width), arith.Uint(width, uint64(d.IntN(width+1)))))
 	}
 }
 
@@ -189,7 +191,8 @@ func changeAccess(d dice, i *edit.Inst) {
 }
 
 func move(d dice, i *edit.Inst) {
-	if other := pick(d, slices.Collect(i.Func().Insts())...); other != i && !i.Op().IsTerminator() && !i.IsPhi() && !other.IsPhi() {
+	other := pick(d, slices.Collect(i.Func().Insts())...)
+	if other != i && !i.Op().IsTerminator() && !i.IsPhi() && !other.IsPhi() {
 		i.MoveBefore(other)
 	}
 }

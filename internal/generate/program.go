@@ -26,7 +26,8 @@ declare void @fill(ptr)
 		name := w.name("@helper")
 		attribute := pick(w.dice, "", "", "", "noalias ", "byval([8 x i64]) align 8 ")
 		w.scope = scope{"i32": {"%n", "%m"}, "float": {"%x"}, private: {"@state", "%p"}}
-		w.function("internal i32 "+name+"(ptr "+attribute+"%p, i32 %n, i32 %m, float %x)"+pick(w.dice, "", " noinline"), 6)
+		inlining := pick(w.dice, "", " noinline")
+		w.function("internal i32 "+name+"(ptr "+attribute+"%p, i32 %n, i32 %m, float %x)"+inlining, 6)
 		w.line("ret i32 %s\n}", w.value("i32"))
 		w.helpers = append(w.helpers, helper{name, attribute})
 	}
@@ -91,9 +92,11 @@ func (w *writer) logic() {
 	t := pick(w.dice, "i32", "i8", "i8", "i64")
 	x := w.value(t)
 	first := w.define("i1", "icmp %s %s %s, %s", pick(w.dice, predicates...), t, x, w.operand(t))
-	second := w.define("i1", "icmp %s %s %s, %s", pick(w.dice, predicates...), t, pick(w.dice, x, w.value(t)), w.operand(t))
+	second := w.define("i1", "icmp %s %s %s, %s", pick(w.dice, predicates...), t, pick(w.dice, x, w.value(t)),
+		w.operand(t))
 	form := pick(w.dice,
-		"and i1 %s, %s", "or i1 %s, %s", "xor i1 %s, %s", "select i1 %s, i1 %s, i1 false", "select i1 %s, i1 true, i1 %s")
+		"and i1 %s, %s", "or i1 %s, %s", "xor i1 %s, %s", "select i1 %s, i1 %s, i1 false",
+		"select i1 %s, i1 true, i1 %s")
 	w.define("i32", "%s i1 %s to i32", pick(w.dice, "zext", "sext"), w.define("i1", form, first, second))
 }
 
@@ -188,7 +191,8 @@ func (w *writer) observe() {
 	}
 }
 
-// counted writes a loop that tests its counter at the top or at the bottom, may leave early, and whose counter is used after it.
+// counted writes a loop that tests its counter at the top or at the bottom, may
+// leave early, and whose counter is used after it.
 func (w *writer) counted() {
 	t := pick(w.dice, "i32", "i32", "i8", "i64")
 	small := func() string {
@@ -211,7 +215,8 @@ func (w *writer) counted() {
 	counter := w.define(t, "phi %s [ %s, %s ], [ %s, %%%s ]", t, start, from, next, latch)
 	sum := w.define("i32", "phi i32 [ %s, %s ], [ %s, %%%s ]", initial, from, total, latch)
 	test := func(v, target string) {
-		w.line("br i1 %s, label %%%s, label %%%s", w.temporary("icmp %s %s %s, %s", predicate, t, v, bound), target, exit)
+		more := w.temporary("icmp %s %s %s, %s", predicate, t, v, bound)
+		w.line("br i1 %s, label %%%s, label %%%s", more, target, exit)
 	}
 	atTop := w.oneIn(2)
 	if atTop {

@@ -201,7 +201,8 @@ var atomicOperations = map[string]known.Evaluator{
 	"add": binary(op.Add, 0), "sub": binary(op.Sub, 0), "fadd": binary(op.FAdd, 0), "fsub": binary(op.FSub, 0),
 	"and": binary(op.And, 0), "or": binary(op.Or, 0), "xor": binary(op.Xor, 0),
 	"max": known.SMax.Eval, "min": known.SMin.Eval, "umax": known.UMax.Eval, "umin": known.UMin.Eval,
-	"fmax": known.MaxNum.Eval, "fmin": known.MinNum.Eval, "fmaximum": known.Maximum.Eval, "fminimum": known.Minimum.Eval,
+	"fmax": known.MaxNum.Eval, "fmin": known.MinNum.Eval,
+	"fmaximum": known.Maximum.Eval, "fminimum": known.Minimum.Eval,
 	"usub_sat": known.USubSat.Eval,
 	"nand":     update(func(old, x arith.Int) arith.Int { return old.And(x).Not() }),
 	"uinc_wrap": update(func(old, limit arith.Int) arith.Int {

@@ -47,7 +47,8 @@ func builtinFor(row *known.Func) builtin {
 // builtinNamed returns the semantics of the builtins that have an address space in their name, or nil.
 func builtinNamed(f *ir.Func) builtin {
 	params := f.Sig.Params
-	if strings.HasPrefix(f.GlobalName, "__builtin_IB_memcpy_") && len(params) >= 3 && types.IsPointer(params[0]) && types.IsPointer(params[1]) && types.IsInt(params[2]) {
+	takesCopy := len(params) >= 3 && types.IsPointer(params[0]) && types.IsPointer(params[1]) && types.IsInt(params[2])
+	if takesCopy && strings.HasPrefix(f.GlobalName, "__builtin_IB_memcpy_") {
 		return (*frame).copyMemory
 	}
 	for _, memory := range []target.Memory{target.Global, target.Local, target.Private} {
@@ -160,7 +161,8 @@ func (f *frame) copyMemory(i *inst) {
 }
 
 func (f *frame) lifetime(i *inst) {
-	if p := f.get(i.args[len(i.args)-1])[0]; p.isPlain() && p.Origin.onStack() && slices.Contains(f.live, f.object(p.Origin)) {
+	p := f.get(i.args[len(i.args)-1])[0]
+	if p.isPlain() && p.Origin.onStack() && slices.Contains(f.live, f.object(p.Origin)) {
 		o := f.object(p.Origin)
 		if i.call.row == known.LifetimeStart && !o.marked && o.isWritten() {
 			f.stop(Undefined, "it writes to %s before its lifetime", o.name)
@@ -184,8 +186,9 @@ func (f *frame) mad24(i *inst) {
 	eval := func(l known.Lane) (arith.Int, arith.Outcome) {
 		return l.Args[0].Mul(l.Args[1]).Add(l.Args[2]), arith.Defined
 	}
+	fn := &function{eval: eval, in: kind, out: kind}
 	for n := range f.get(i.out) {
-		f.get(i.out)[n] = f.apply(&function{eval: eval, in: kind, out: kind}, f.lane(i.args[0], n), f.lane(i.args[1], n), f.lane(i.args[2], n))
+		f.get(i.out)[n] = f.apply(fn, f.lane(i.args[0], n), f.lane(i.args[1], n), f.lane(i.args[2], n))
 	}
 }
 

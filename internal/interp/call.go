@@ -8,6 +8,7 @@ import (
 
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/enum"
+	"github.com/llir/llvm/ir/metadata"
 	"github.com/llir/llvm/ir/types"
 
 	"github.com/llopt/llopt/pkg/irx"
@@ -30,6 +31,8 @@ type call struct {
 	// convention is that of the call, which must be the callee's.
 	convention enum.CallingConv
 	insight    insight
+	// tail says that the callee keeps out of the local variables of the caller.
+	tail bool
 	// forked is the body of the parallel region that the call starts, if it is a fork.
 	forked string
 }
@@ -46,7 +49,8 @@ func (k *call) hasEffects() bool {
 type builtin func(f *frame, i *inst)
 
 func (c *compiler) call(site irx.Site) *call {
-	k := &call{name: "a function pointer", effects: known.EffectsOf(*site.FuncAttrs), params: make([]promises, len(*site.Args))}
+	k := &call{name: "a function pointer", effects: known.EffectsOf(*site.FuncAttrs)}
+	k.params = make([]promises, len(*site.Args))
 	k.convention = conventionOf(*site.CallingConv)
 	k.noReturn = irx.HasAttr(*site.FuncAttrs, "noreturn")
 	addAttrs(&k.result, *site.ReturnAttrs, c.target)
@@ -67,6 +71,14 @@ func (c *compiler) call(site irx.Site) *call {
 		if body := forkedBy(site, callee); body != nil {
 			k.forked, k.builtin = body.Ident(), (*frame).fork
 			c.f.Callees = append(c.f.Callees, k.forked)
+		}
+	}
+	for n := range k.params { // such as the rounding mode of a constrained operation
+		arg, _ := site.Arg(n)
+		if md, ok := arg.(*metadata.Value); ok && k.insight == knowsIntrinsic {
+			if text, ok := md.Value.(*metadata.String); ok {
+				k.name += " " + text.Value
+			}
 		}
 	}
 	return k
@@ -127,6 +139,22 @@ func plainName(f *ir.Func) string {
 		return rest[:length]
 	}
 	return f.Ident()
+}
+
+// tailCall runs a call with the local variables of the caller out of reach.
+func (f *frame) tailCall(i *inst) {
+	var hidden []*object
+	if !slices.ContainsFunc(i.call.params, func(p promises) bool { return p.byVal > 0 }) {
+		hidden = slices.DeleteFunc(slices.Clone(f.live[f.firstLive:]), func(o *object) bool { return o.dead })
+		f.charge(int64(len(hidden) / bytesPerStep))
+	}
+	for _, o := range hidden {
+		o.dead = true
+	}
+	f.callSite(i)
+	for _, o := range hidden {
+		o.dead = false
+	}
 }
 
 func (f *frame) callSite(i *inst) {

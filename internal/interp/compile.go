@@ -6,6 +6,7 @@ import (
 
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/constant"
+	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/types"
 	"github.com/llir/llvm/ir/value"
 
@@ -166,8 +167,9 @@ func isLax(raw *ir.Func, t *target.Target) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc([]string{"FastRelaxedMath", "UnsafeMathOptimizations", "FiniteMathOnly", "NoSignedZeros", "NoNaNs"},
-		func(name string) bool { return t.IGC.Module.Field("compOpt", name).Int(0) != 0 })
+	options := []string{"FastRelaxedMath", "UnsafeMathOptimizations", "FiniteMathOnly", "NoSignedZeros", "NoNaNs"}
+	isSet := func(name string) bool { return t.IGC.Module.Field("compOpt", name).Int(0) != 0 }
+	return slices.ContainsFunc(options, isSet)
 }
 
 func (c *compiler) inst(raw irx.Inst) inst {
@@ -182,6 +184,9 @@ func (c *compiler) inst(raw irx.Inst) inst {
 	if site, ok := irx.SiteOf(raw); ok {
 		operands = operands[:len(*site.Args)]
 		i.call = c.call(site)
+		if call, ok := raw.(*ir.InstCall); ok && !i.call.row.IsLifetime() {
+			i.call.tail = call.Tail == enum.TailTail || call.Tail == enum.TailMustTail
+		}
 		if i.call.symbol == "" {
 			operands = append(slices.Clip(operands), site.Callee)
 		}

@@ -63,7 +63,8 @@ func (t *thread) fastMath(i *inst, x Scalar, l leaf) Scalar {
 }
 
 func (t *thread) integerBinary(i *inst, x, y Scalar) Scalar {
-	if i.op.IsDivision() && (!y.isPlain() || y.Bits.IsZero() || !x.isPlain() && y.Bits.IsAllOnes() && (i.op == op.SDiv || i.op == op.SRem)) {
+	isSigned := i.op == op.SDiv || i.op == op.SRem
+	if i.op.IsDivision() && (!y.isPlain() || y.Bits.IsZero() || isSigned && !x.isPlain() && y.Bits.IsAllOnes()) {
 		t.lastCause = y.source
 		t.stop(Undefined, "it divides by zero, undef or poison")
 	}
@@ -93,7 +94,8 @@ func (t *thread) integerBinary(i *inst, x, y Scalar) Scalar {
 	default:
 		kind := arith.Kind{Width: width}
 		fallible := i.op.IsShift() && y.Undef != 0 || outcome != arith.Defined
-		return t.apply(&function{eval: binary(i.op, i.flags), in: kind, out: kind, flags: i.flags, fallible: fallible}, x, y)
+		fn := function{eval: binary(i.op, i.flags), in: kind, out: kind, flags: i.flags, fallible: fallible}
+		return t.apply(&fn, x, y)
 	}
 	return result
 }
@@ -141,7 +143,8 @@ func (f *frame) compare(i *inst, x, y Scalar) (result Scalar) {
 			result.dependOn(&y)
 		}
 	} else {
-		result = f.apply(&function{eval: i.eval, in: kind, out: arith.Kind{Width: 1}, flags: i.flags &^ op.NSZ, code: i.op}, x, y)
+		fn := function{eval: i.eval, in: kind, out: arith.Kind{Width: 1}, flags: i.flags &^ op.NSZ, code: i.op}
+		result = f.apply(&fn, x, y)
 	}
 	if !result.isPlain() {
 		return result

@@ -15,6 +15,8 @@ type frame struct {
 	values Value
 	// base is where the probes of fn start in the coverage.
 	base Probe
+	// firstLive is where its own objects start among those that are live.
+	firstLive int
 }
 
 func (f *frame) get(o operand) Value {
@@ -73,7 +75,7 @@ func (t *thread) invoke(fn *Func, args []Typed, result Value) {
 	oldestWrite := t.oldestWrite
 	firstOwn := firstStackID + ObjectID(len(t.stack))
 	t.oldestWrite = firstOwn
-	f := frame{t, fn, t.registers.take(fn.registers), t.coverage.base(fn)}
+	f := frame{t, fn, t.registers.take(fn.registers), t.coverage.base(fn), live}
 	for n := range fn.params {
 		f.receive(&fn.params[n], args[n], args)
 	}
@@ -217,7 +219,11 @@ func (f *frame) step(i *inst) {
 	case op.Load, op.Store, op.CmpXchg, op.AtomicRMW, op.Fence:
 		f.touch(i)
 	case op.Call, op.Invoke:
-		f.callSite(i)
+		if i.call.tail && len(f.live) > f.firstLive {
+			f.tailCall(i)
+		} else {
+			f.callSite(i)
+		}
 	case op.BitCast, op.ExtractElement, op.InsertElement, op.ShuffleVector, op.ExtractValue, op.InsertValue:
 		f.rearrange(i)
 	case op.Alloca:

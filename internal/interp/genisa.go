@@ -44,7 +44,8 @@ func (f *frame) runtimeValue(i *inst) {
 	holdsBuffer := func(setting string) bool {
 		return f.decide(f.get(i.args[0])[0]).Is(uint64(f.target.IGC.Module.Field("pushInfo", setting).Int(-1)))
 	}
-	if len(out) != 1 || len(f.target.IGC.ICB) == 0 || !holdsBuffer("inlineConstantBufferOffset") && !holdsBuffer("inlineConstantBufferGRFOffset") {
+	hasBuffer := len(out) == 1 && len(f.target.IGC.ICB) > 0
+	if !hasBuffer || !holdsBuffer("inlineConstantBufferOffset") && !holdsBuffer("inlineConstantBufferGRFOffset") {
 		f.external(i.call, f.typed(i.args), Typed{out, i.out.shape})
 		return
 	}
@@ -142,7 +143,8 @@ func (f *frame) writeTexel(i *inst) {
 	offset := f.texel(i.args[1:5], nil)
 	for n, channel := range f.typed(i.args[5:]) {
 		at := offset + int64(n)*channel.shape.size
-		f.read(f.surface(i.args[0], at, channel.shape.size), channel.shape, nil) // so that a write that changes nothing may go
+		// The read lets a write that changes nothing go.
+		f.read(f.surface(i.args[0], at, channel.shape.size), channel.shape, nil)
 		f.writeAt(i.args[0], at, channel)
 	}
 }
@@ -162,14 +164,16 @@ func (f *frame) atomicAt(i *inst, offset int64) {
 		f.emit(i.call.event(), f.typed(i.args), nil, known.Pure)
 	}
 	f.readAt(i, i.args[0], offset)
-	f.writeAt(i.args[0], offset, Typed{f.combine(operation, out, f.get(i.args[len(i.args)-2]), i.out.scalar().Kind), i.out.shape})
+	combined := f.combine(operation, out, f.get(i.args[len(i.args)-2]), i.out.scalar().Kind)
+	f.writeAt(i.args[0], offset, Typed{combined, i.out.shape})
 }
 
 // sample treats a sample with a bias of zero as one with none.
 func (f *frame) sample(i *inst) {
 	k := *i.call
 	args := f.typed(i.args)
-	if bias := args[0]; k.row == known.SampleBPtr && bias.Value[0].Bits.And(arith.MaxSigned(bias.shape.scalar().Width)).IsZero() {
+	bias := args[0].Value[0].Bits
+	if k.row == known.SampleBPtr && bias.And(arith.MaxSigned(bias.Width())).IsZero() {
 		k.name = known.SamplePtr.Name
 		args = args[1:]
 	}

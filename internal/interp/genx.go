@@ -50,7 +50,8 @@ func (f *frame) window(vector operand, args []operand) window {
 		vstride := f.get(args[0])[0]
 		width := f.get(args[1])[0]
 		stride := f.get(args[2])[0]
-		if !vstride.isPlain() || !width.isPlain() || !stride.isPlain() || width.Bits.Int64() < 1 || len(vector.leaves) == 0 {
+		isPlain := vstride.isPlain() && width.isPlain() && stride.isPlain()
+		if !isPlain || width.Bits.Int64() < 1 || len(vector.leaves) == 0 {
 			return -1
 		}
 		row, column := n/width.Bits.Int64(), n%width.Bits.Int64()
@@ -77,7 +78,8 @@ func (f *frame) readRegion(i *inst, at window) {
 	vector, out := f.get(i.args[0]), f.get(i.out)
 	for n := range out {
 		out[n] = poison(i.out.leaves[n].Width)
-		if lane := at(int64(n)); 0 <= lane && lane < int64(len(vector)) && vector[lane].Bits.Width() == i.out.leaves[n].Width {
+		lane := at(int64(n))
+		if 0 <= lane && lane < int64(len(vector)) && vector[lane].Bits.Width() == i.out.leaves[n].Width {
 			out[n] = vector[lane]
 		}
 	}

@@ -33,7 +33,8 @@ func operations() (list []operation) {
 			suffix = fmt.Sprint("f", width)
 		}
 		for name := range strings.SplitSeq(names, ",") {
-			list = append(list, operation{in, out, strings.NewReplacer("SUFFIX", suffix, "OP", name, "IN", in, "OUT", out).Replace(format)})
+			list = append(list, operation{in, out, strings.NewReplacer("SUFFIX", suffix, "OP", name, "IN", in, "OUT",
+				out).Replace(format)})
 		}
 	}
 	for _, t := range []string{"i1", "i8", "i13", "i32", "i64", "i128"} {
@@ -83,7 +84,8 @@ func interesting(random *rand.Rand, width int) arith.Int {
 	return x
 }
 
-// TestArithmeticMatchesLLI holds the arithmetic that the interpreter shares with the constant folder against a processor's.
+// TestArithmeticMatchesLLI holds the arithmetic that the interpreter shares
+// with the constant folder against a processor's.
 func TestArithmeticMatchesLLI(t *testing.T) {
 	const casesEach = 24
 	random := rand.New(rand.NewPCG(1, 2))
@@ -93,7 +95,8 @@ func TestArithmeticMatchesLLI(t *testing.T) {
 	for n, o := range list {
 		in, out := widthOf(o.in), widthOf(o.out)
 		fmt.Fprintf(&module, "define i%d @op%d(i%d %%a, i%[3]d %%b, i%[3]d %%c) noinline {\n", out, n, in)
-		fmt.Fprintf(&module, "%%x = bitcast i%d %%a to %s\n%%y = bitcast i%[1]d %%b to %[2]s\n%%z = bitcast i%[1]d %%c to %[2]s\n", in, o.in)
+		fmt.Fprintf(&module, "%%x = bitcast i%d %%a to %s\n%%y = bitcast i%[1]d %%b to %[2]s\n"+
+			"%%z = bitcast i%[1]d %%c to %[2]s\n", in, o.in)
 		if strings.Contains(o.text, "overflow") {
 			fmt.Fprintf(&module, "%%pair = %s\n%%r = extractvalue {%s, i1} %%pair, 1\n", o.text, o.in)
 		} else {
@@ -104,7 +107,8 @@ func TestArithmeticMatchesLLI(t *testing.T) {
 			x := interesting(random, in)
 			y := interesting(random, in)
 			z := interesting(random, in)
-			calls = append(calls, fmt.Sprintf("call i%d @op%d(i%d %d, i%[3]d %[5]d, i%[3]d %[6]d)", out, n, in, x.Signed(), y.Signed(), z.Signed()))
+			calls = append(calls, fmt.Sprintf("call i%d @op%d(i%d %d, i%[3]d %[5]d, i%[3]d %[6]d)", out, n, in,
+				x.Signed(), y.Signed(), z.Signed()))
 		}
 	}
 	var cases strings.Builder
@@ -115,7 +119,8 @@ func TestArithmeticMatchesLLI(t *testing.T) {
 
 	var expected []Scalar
 	var described []string
-	module.WriteString("@format = constant [12 x i8] c\"%llx %llx\\0A\\00\\00\"\ndeclare i32 @printf(ptr, ...)\ndefine i32 @main() {\n")
+	module.WriteString("@format = constant [12 x i8] c\"%llx %llx\\0A\\00\\00\"\ndeclare i32 @printf(ptr, ...)\n" +
+		"define i32 @main() {\n")
 	for n, call := range calls {
 		f := program.Func(fmt.Sprint("@case", n))
 		trace := NewWorld(program, f, f, Scenario{}, NewCoverage()).Reference(program, f, 1000, program)[0]
@@ -146,7 +151,8 @@ next%[1]d:
 		if _, err := fmt.Sscanf(lines[n], "%x %x", &high, &low); err != nil {
 			t.Fatal(err)
 		}
-		if got := arith.Uint(128, high).Shl(64).Or(arith.Uint(128, low)).ZExt(want.Bits.Width()); want.Admits(number(got)) != Allowed {
+		got := arith.Uint(128, high).Shl(64).Or(arith.Uint(128, low)).ZExt(want.Bits.Width())
+		if want.Admits(number(got)) != Allowed {
 			t.Errorf("%s: lli gives %#x, and the interpreter %#x", described[n], got.Unsigned(), want.Bits.Unsigned())
 		}
 	}

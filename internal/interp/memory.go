@@ -254,7 +254,8 @@ func (t *thread) load(out Value, s *shape, p Scalar, space types.AddrSpace, a *a
 	}
 	cells := t.read(t.reach(p, space, s.size, a.align), s, a)
 	t.decode(out, s, cells)
-	if a.isCopy && !t.isReference && out[0].Poison { // as LLVM has it, one byte of poison does not spread over such a copy
+	// As LLVM has it, one byte of poison does not spread over such a copy.
+	if a.isCopy && !t.isReference && out[0].Poison {
 		out[0].Poison = !slices.ContainsFunc(cells, func(c cell) bool { return c.flags&poisoned == 0 })
 	}
 	if len(out) == 1 && out[0].source == 0 && out[0].Origin == 0 { // an entry of a table depends on the index

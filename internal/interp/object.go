@@ -109,7 +109,8 @@ func (w *World) absolute(space types.AddrSpace) *region {
 	if memory != target.Unknown {
 		key = uint64(memory)
 	}
-	if resource := target.ResourceOf(space); target.IsResource(space) && resource.Type == target.ConstantBuffer && !resource.Indirect &&
+	resource := target.ResourceOf(space)
+	if target.IsResource(space) && resource.Type == target.ConstantBuffer && !resource.Indirect &&
 		resource.ID == w.target.IGC.Module.Field("pushInfo", "inlineConstantBufferSlot").Int(-1) {
 		r := w.immediateBuffer("the immediate constants of their slot")
 		r.absolute, r.readOnly = true, isReadOnlyBuffer(space)

@@ -152,7 +152,7 @@ func explain(reference, candidate *Trace, event int) string {
 	}
 	for _, k := range slices.Concat(before, after) {
 		if names[k.name] != 0 {
-			return "the versions differ in their calls of " + k.name + ", which a compiler may know more of than the interpreter"
+			return "the versions differ in their calls of " + k.name + ", which a compiler may know"
 		}
 	}
 	return ""

@@ -149,11 +149,12 @@ func (i *inst) print() uint64 {
 		sum = mix(sum, uint64(step.size))
 	}
 	if a := i.access; a != nil {
-		sum = mixAll(sum, a.promises.print(), uint64(a.align), uint64(a.size), uint64(a.ordering))
+		sum = mixAll(sum, a.print(), uint64(a.align), uint64(a.size), uint64(a.ordering))
 		sum = mixText(mix(sum, flagBits(a.volatile, a.invariant, a.scoped)), a.operation)
 	}
 	if k := i.call; k != nil {
-		sum = mixAll(mixText(sum, k.name), k.result.print(), uint64(k.effects), uint64(k.convention), flagBits(k.noReturn))
+		sum = mixText(sum, k.name)
+		sum = mixAll(sum, k.result.print(), uint64(k.effects), uint64(k.convention), flagBits(k.noReturn, k.tail))
 		for n := range k.params {
 			sum = mix(sum, k.params[n].print())
 		}

@@ -134,8 +134,9 @@ func (t *thread) castSpace(p Scalar, from, to leaf) Scalar {
 		return number(null(to.space, to.Width))
 	}
 	o, offset := t.locate(p, from.space)
-	if family.Memory(from.space) != target.Generic && !reaches(family.Memory(to.space), o.memory) && (t.isReference || o.id.onStack()) &&
-		reaches(family.Memory(from.space), o.memory) {
+	source := family.Memory(from.space)
+	leavesSpace := source != target.Generic && reaches(source, o.memory) && !reaches(family.Memory(to.space), o.memory)
+	if leavesSpace && (t.isReference || o.id.onStack()) {
 		o.memory = target.Unknown // the program itself says that the two spaces overlap here
 	}
 	cast := t.pointer(o.region, to.space, offset)
@@ -146,7 +147,8 @@ func (t *thread) castSpace(p Scalar, from, to leaf) Scalar {
 // reaches reports whether a pointer into one kind of memory can reach an object in another.
 func reaches(pointer, object target.Memory) bool {
 	offChip := func(m target.Memory) bool { return m == target.Global || m == target.Constant }
-	return pointer == object || pointer == target.Generic || pointer == target.Unknown || object == target.Unknown || offChip(pointer) && offChip(object)
+	isOpen := pointer == target.Generic || pointer == target.Unknown || object == target.Unknown
+	return pointer == object || isOpen || offChip(pointer) && offChip(object)
 }
 
 // toInteger is ptrtoint. The result keeps its origin for as long as it is only moved about.
@@ -244,7 +246,8 @@ func (f *frame) gep(i *inst, lane int) Scalar {
 		}
 		var summed arith.Outcome
 		total, summed = arith.Binary(op.Add, wraps, total, offset)
-		broken = broken || max(scaled, summed) != arith.Defined || i.flags.Has(op.InBounds) && !f.staysInside(p, space, total.Int64())
+		leaves := i.flags.Has(op.InBounds) && !f.staysInside(p, space, total.Int64())
+		broken = broken || leaves || max(scaled, summed) != arith.Defined
 	}
 	p.Bits = p.Bits.Add(total.SExt(p.Bits.Width()))
 	if open {
@@ -260,7 +263,8 @@ func (f *frame) gep(i *inst, lane int) Scalar {
 func scale(index, stride arith.Int, wraps op.Flags) (arith.Int, arith.Outcome) {
 	outcome := arith.Defined
 	if index.Width() > stride.Width() {
-		index, outcome = arith.Cast(op.Trunc, wraps, index, arith.Kind{Width: index.Width()}, arith.Kind{Width: stride.Width()})
+		from, to := arith.Kind{Width: index.Width()}, arith.Kind{Width: stride.Width()}
+		index, outcome = arith.Cast(op.Trunc, wraps, index, from, to)
 	}
 	product, scaled := arith.Binary(op.Mul, wraps, index.SExt(stride.Width()), stride)
 	return product, max(outcome, scaled)
@@ -268,8 +272,11 @@ func scale(index, stride arith.Int, wraps op.Flags) (arith.Int, arith.Outcome) {
 
 // isNull reports whether p is null in a space where no object lies there.
 func (t *thread) isNull(p Scalar, space types.AddrSpace) bool {
+	if p.Origin != 0 || !p.Bits.IsZero() {
+		return false
+	}
 	family := t.target.Family
-	return p.Origin == 0 && p.Bits.IsZero() && (space == 0 && family == target.CPU || family.KeepsNull(space) && family.Memory(space) != target.Local)
+	return space == 0 && family == target.CPU || family.KeepsNull(space) && family.Memory(space) != target.Local
 }
 
 // mayExtendTo reports whether an offset fits the space of an object, which a generic pointer to it may exceed.
@@ -281,5 +288,8 @@ func (t *thread) mayExtendTo(o *object, offset int64) bool {
 // staysInside reports whether p and p+offset are within their object, or just past its end.
 func (t *thread) staysInside(p Scalar, space types.AddrSpace, offset int64) bool {
 	o, start := t.locate(p, space)
-	return !t.isNull(p, space) && o.size == unsized && t.mayExtendTo(o, offset) || 0 <= min(start, start+offset) && max(start, start+offset) <= o.size
+	if o.size == unsized {
+		return !t.isNull(p, space) && t.mayExtendTo(o, offset)
+	}
+	return 0 <= min(start, start+offset) && max(start, start+offset) <= o.size
 }

@@ -120,7 +120,8 @@ func (t *thread) enforce(p *promises, v Value, s *shape) {
 		x, l := &v[n], &s.leaves[n]
 		broken := !p.inRange(x.Bits) || p.finite != 0 && l.IsFloat() && l.Format.Breaks(p.finite, x.Bits)
 		if l.pointer && x.isPlain() {
-			broken = p.nonNull && x.Bits.IsZero() || p.align > 1 && !x.Bits.IsZero() && !t.isAligned(*x, l.space, p.align)
+			isNull := x.Bits.IsZero()
+			broken = p.nonNull && isNull || p.align > 1 && !isNull && !t.isAligned(*x, l.space, p.align)
 		}
 		if broken {
 			*x = t.poisonOf(*x)

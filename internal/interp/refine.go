@@ -169,18 +169,21 @@ func (w *World) compareMemory(was, is *Event) (excused *Mismatch) {
 	}
 	before, after := writesOf(was.changes), writesOf(is.changes)
 	for _, c := range slices.Concat(was.changes, is.changes) {
-		switch before.admits(after, c.place) {
+		switch admitsByte(before, after, c.place) {
 		case Undecided:
 			excused = &Mismatch{Excuse: noBound}
 		case Forbidden:
-			return &Mismatch{Before: w.spellBytes(before, c.place, was.Name), After: w.spellBytes(after, c.place, was.Name)}
+			return &Mismatch{
+				Before: w.spellBytes(before, c.place, was.Name),
+				After:  w.spellBytes(after, c.place, was.Name),
+			}
 		}
 	}
 	return excused
 }
 
-// admits compares one byte. If it is part of an inexact float, that is compared as a whole.
-func (before writes) admits(after writes, at place) Fit {
+// admitsByte compares one byte. If it is part of an inexact float, that is compared as a whole.
+func admitsByte(before, after writes, at place) Fit {
 	old := before[at]
 	if old == nil {
 		if at.object < 0 { // the byte of the local variable was undef

@@ -25,7 +25,9 @@ const (
 	unbounded
 )
 
-var boundFormats = [...]arith.Format{inHalf: arith.Half, inBFloat: arith.BFloat, inSingle: arith.Single, inDouble: arith.Double}
+var boundFormats = [...]arith.Format{
+	inHalf: arith.Half, inBFloat: arith.BFloat, inSingle: arith.Single, inDouble: arith.Double,
+}
 
 func boundOf(format arith.Format) bound { return bound(slices.Index(boundFormats[:], format)) }
 
@@ -201,7 +203,8 @@ func ownRounding(fn *function, args [3]interval, value float64) float64 {
 		return reordered * epsilon * (math.Abs(x) + math.Abs(y))
 	case fn.flags.Has(op.Reassoc) && fn.code == op.FMul:
 		return reordered * epsilon * (math.Abs(x*y) + math.Abs(z))
-	case fn.flags&(op.Reassoc|op.ARcp|op.AFn) != 0 && fn.code == op.FDiv, fn.flags&(op.Reassoc|op.AFn) != 0 && fn.isRoot:
+	case fn.flags&(op.Reassoc|op.ARcp|op.AFn) != 0 && fn.code == op.FDiv,
+		fn.flags&(op.Reassoc|op.AFn) != 0 && fn.isRoot:
 		return reordered * epsilon * math.Abs(value)
 	case fn.flags.Has(op.Contract) && fn.code == op.FMul:
 		rounded := format.Value(format.Bits(x * y))
@@ -216,12 +219,12 @@ func ownRounding(fn *function, args [3]interval, value float64) float64 {
 // spread evaluates fn at the ends of its operands' intervals, and returns how far that moves the result.
 func (t *thread) spread(fn *function, operands []Scalar, args [3]interval, result arith.Int) (widest float64) {
 	count := min(len(operands), len(args))
-	for _, arg := range args[:count] {
-		// Between its ends lies a pole, a branch point or much of a period.
-		curved := fn.approximate || fn.code == op.FDiv || fn.code == op.FRem
-		if curved && arg.radius > 0 && (arg.radius > 0.25 && fn.code != op.FDiv || arg == args[count-1] && arg.radius >= math.Abs(arg.mid)) {
-			return math.Inf(1)
-		}
+	// The ends tell nothing if a pole, a branch point or much of a period lies between them.
+	isCurved := fn.approximate || fn.code == op.FRem
+	last := args[count-1]
+	spansZero := last.radius > 0 && last.radius >= math.Abs(last.mid)
+	if isCurved && max(args[0].radius, args[1].radius) > 0.25 || (isCurved || fn.code == op.FDiv) && spansZero {
+		return math.Inf(1)
 	}
 	for corner := range 1 << count {
 		ends := t.lanes[:0]

@@ -142,7 +142,10 @@ func payload(f arith.Format) uint64 { return f.NaN().Not().Uint64() }
 
 // isSettledFloat reports whether s is a number whose open bits are only the sign or a NaN's payload.
 func (l leaf) isSettledFloat(s Scalar) bool {
-	return l.IsFloat() && (s.Undef == arith.MinSigned(l.Width).Uint64() || l.Format.IsNaN(s.Bits) && s.Undef&^payload(l.Format) == 0)
+	if !l.IsFloat() {
+		return false
+	}
+	return s.Undef == arith.MinSigned(l.Width).Uint64() || l.Format.IsNaN(s.Bits) && s.Undef&^payload(l.Format) == 0
 }
 
 // openFloatBits returns the open bits of a float operand that can affect the result.

@@ -132,7 +132,8 @@ func (c *shapes) flatten(s *shape, t types.Type, offset int64, parts *int) {
 			s.weight += 32 + 8*words + words*words/8
 		}
 	case *types.PointerType:
-		s.leaves = append(s.leaves, leaf{arith.Kind{Width: c.layout.PointerBits(t.AddrSpace)}, offset, true, t.AddrSpace})
+		kind := arith.Kind{Width: c.layout.PointerBits(t.AddrSpace)}
+		s.leaves = append(s.leaves, leaf{kind, offset, true, t.AddrSpace})
 		s.weight++
 	case *irx.TargetType: // a handle, such as an image
 		s.leaves = append(s.leaves, leaf{Kind: arith.Kind{Width: c.layout.PointerBits(0)}, offset: offset})

@@ -75,7 +75,7 @@ func (p *Program) snapshotSymbols(m *ir.Module, previous *Program) {
 			s.Kernel = p.target.IsKernel(g)
 			if len(g.Blocks) == 0 {
 				s.Defined = false
-				s.declaration = new(*g)
+				s.declaration = g
 			}
 		case *ir.Global:
 			s.Linkage, s.Visibility = g.Linkage, g.Visibility

@@ -95,7 +95,8 @@ func (t *thread) answer(row *known.Func, dimension uint64) quantity {
 	case known.NVLaneID:
 		return quantity{g.localID.value % warpSize, g.localID.source}
 	case known.GlobalID:
-		return quantity{g.groupID.value*g.localSize.value + g.localID.value, t.either(g.localID.source, g.groupID.source)}
+		id := g.groupID.value*g.localSize.value + g.localID.value
+		return quantity{id, t.either(g.localID.source, g.groupID.source)}
 	case known.LocalID:
 		return g.localID
 	case known.GroupID:

@@ -107,7 +107,8 @@ func (a *alignment) match(g gap, level, depth int) {
 
 type anchor struct{ old, fresh int }
 
-// anchors takes the tokens that both lists have equally often, pairs them in turn, and returns the most pairs that keep their order.
+// anchors takes the tokens that both lists have equally often, pairs them
+// in turn, and returns the most pairs that keep their order.
 func anchors(old, fresh []uint64) []anchor {
 	places := map[uint64][]int{}
 	for n, token := range old {

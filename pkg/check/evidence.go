@@ -64,7 +64,8 @@ type change struct {
 func (c *change) compareTwins(coverage *interp.Coverage) (crossed bool) {
 	for _, t := range c.twins {
 		fresh, old := c.versions[0], c.versions[1]
-		was, is := coverage.Operands(old.Func, old.Sites[t.old].Probe), coverage.Operands(fresh.Func, fresh.Sites[t.fresh].Probe)
+		was := coverage.Operands(old.Func, old.Sites[t.old].Probe)
+		is := coverage.Operands(fresh.Func, fresh.Sites[t.fresh].Probe)
 		count := &fresh.alike[t.fresh]
 		switch {
 		case was != is:
@@ -93,7 +94,8 @@ func (c *change) isPlumbing() bool {
 			case site.Arithmetic != 0:
 				steps[side] = append(steps[side], site.Arithmetic)
 			case site.Op == op.Load || site.Op == op.Store:
-				if address := site.Operands[len(site.Operands)-1]; address == interp.Constant || v.Sites[address].Op != op.Alloca {
+				address := site.Operands[len(site.Operands)-1]
+				if address == interp.Constant || v.Sites[address].Op != op.Alloca {
 					steps[side] = append(steps[side], uint64(site.Op))
 				}
 			case site.HasEffects:

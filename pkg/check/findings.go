@@ -11,7 +11,7 @@ type findings struct {
 	progress
 	coverage       *interp.Coverage
 	counterexample *Counterexample
-	// counted is the number of trials in which the versions agreed, and excused of those in which they parted for a reason.
+	// counted counts the trials in which the versions agreed, and excused those in which they parted for a reason.
 	counted, excused int
 	// obstacle is why a trial did not count, excuse why one was excused, and doubt what one could not compare.
 	obstacle, excuse, doubt string

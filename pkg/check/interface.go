@@ -36,7 +36,9 @@ func (p *pair) compareInterfaces() (results []Result) {
 
 func (p *pair) compareSymbols(was, is *interp.Symbol) Result {
 	differs := func(format, before, after string) Result {
-		example := &Counterexample{Entry: was.Name, Before: fmt.Sprintf(format, before), After: fmt.Sprintf(format, after)}
+		example := &Counterexample{Entry: was.Name}
+		example.Before = fmt.Sprintf(format, before)
+		example.After = fmt.Sprintf(format, after)
 		return Result{Verdict: Differs, Counterexample: example}
 	}
 	// Whoever uses such a symbol has a copy.
@@ -53,7 +55,7 @@ func (p *pair) compareSymbols(was, is *interp.Symbol) Result {
 	case was.TypePrint != is.TypePrint:
 		return differs("it is of type %s", was.SpellType(), is.SpellType())
 	case was.Convention != is.Convention:
-		return differs("its calling convention is %s", irx.CallingConvName(was.Convention), irx.CallingConvName(is.Convention))
+		return differs("its convention is %s", irx.CallingConvName(was.Convention), irx.CallingConvName(is.Convention))
 	case !was.Constant && is.Constant:
 		return differs("it is %s", "a variable", "a constant")
 	case was.Contents != is.Contents:
@@ -105,7 +107,8 @@ func (p *pair) findRedefined() {
 			}
 			was, is := p.before.Symbol(s.Name), p.after.Symbol(s.Name)
 			// All stores may go because nothing reads the variable, or because they change nothing.
-			if s.IsVariable && s.IsInternal() && p.interprocedural && p.before.Escapes(s.Name) && !p.after.Escapes(s.Name) {
+			losesStores := p.interprocedural && p.before.Escapes(s.Name) && !p.after.Escapes(s.Name)
+			if s.IsVariable && s.IsInternal() && losesStores {
 				p.hidden[s.Name] = true
 			}
 			if !s.IsVariable && !s.IsAlias || was != nil && is != nil && was.IsLike(is) {

@@ -40,12 +40,17 @@ func TestInterface(t *testing.T) {
 		"an inline one goes":      {"define linkonce_odr i32" + body, "", false, check.Agrees},
 		"only kernels are called": {plain + kernel, kernel, true, check.Agrees},
 		"a kernel goes":           {plain + kernel, plain, true, check.Differs},
-		"another initializer":     {"@v = global [2 x i8] c\"ab\"", "@v = global [2 x i8] c\"ac\"", true, check.Differs},
-		"the same bytes":          {"@v = global [2 x i8] c\"ab\"", "@v = global [2 x i8] [i8 97, i8 98]", false, check.Agrees},
-		"undef gets a value":      {"@v = global i32 undef", "@v = global i32 4", false, check.Agrees},
-		"it becomes constant":     {"@v = global i32 4", "@v = constant i32 4", false, check.Differs},
+		"another initializer": {
+			"@v = global [2 x i8] c\"ab\"", "@v = global [2 x i8] c\"ac\"", true, check.Differs,
+		},
+		"the same bytes": {
+			"@v = global [2 x i8] c\"ab\"", "@v = global [2 x i8] [i8 97, i8 98]", false, check.Agrees,
+		},
+		"undef gets a value":  {"@v = global i32 undef", "@v = global i32 4", false, check.Agrees},
+		"it becomes constant": {"@v = global i32 4", "@v = constant i32 4", false, check.Differs},
 	} {
-		if got := worst(t, c.before, c.after, check.Options{WholeProgram: c.wholeProgram, Steps: 2000}); got.Verdict != c.want {
+		got := worst(t, c.before, c.after, check.Options{WholeProgram: c.wholeProgram, Steps: 2000})
+		if got.Verdict != c.want {
 			t.Errorf("%s: %s (%s%+v), want %s", name, got.Verdict, got.Reason, got.Counterexample, c.want)
 		}
 	}
@@ -54,8 +59,9 @@ func TestInterface(t *testing.T) {
 func TestWhatACompilerMayAssume(t *testing.T) {
 	function := func(lines string) string { return "|define i32 @f(i32 %x, ptr %p) {|" + lines + "|}" }
 	const (
-		heap    = "declare ptr @malloc(i64)|declare void @free(ptr)"
-		output  = "@s = private constant [3 x i8] c\"a\\0A\\00\"|declare i32 @printf(ptr, ...)|declare i32 @putchar(i32)"
+		heap   = "declare ptr @malloc(i64)|declare void @free(ptr)"
+		output = "@s = private constant [3 x i8] c\"a\\0A\\00\"|declare i32 @printf(ptr, ...)|" +
+			"declare i32 @putchar(i32)"
 		gain    = "@gain = internal global i32 3"
 		setGain = gain + "|define void @set() {|store i32 4, ptr @gain|ret void|}"
 		getGain = "%g = load i32, ptr @gain|ret i32 %g"
@@ -68,7 +74,8 @@ func TestWhatACompilerMayAssume(t *testing.T) {
 		want                   check.Verdict
 	}{
 		"an allocation that stays inside": {
-			heap, "%m = call ptr @malloc(i64 4)|store i32 %x, ptr %m|%r = load i32, ptr %m|call void @free(ptr %m)|ret i32 %r",
+			heap, "%m = call ptr @malloc(i64 4)|store i32 %x, ptr %m|%r = load i32, ptr %m|" +
+				"call void @free(ptr %m)|ret i32 %r",
 			"ret i32 %x", check.Agrees,
 		},
 		"one that gets out": {
@@ -76,9 +83,12 @@ func TestWhatACompilerMayAssume(t *testing.T) {
 			"%m = call ptr @malloc(i64 4)|store ptr %m, ptr %p|ret i32 0", check.Differs,
 		},
 		"another library function": {
-			output, "call i32 (ptr, ...) @printf(ptr @s)|ret i32 0", "call i32 @putchar(i32 97)|ret i32 0", check.Inconclusive,
+			output, "call i32 (ptr, ...) @printf(ptr @s)|ret i32 0", "call i32 @putchar(i32 97)|ret i32 0",
+			check.Inconclusive,
 		},
-		"other output":          {output, "call i32 @putchar(i32 98)|ret i32 0", "call i32 @putchar(i32 97)|ret i32 0", check.Differs},
+		"other output": {
+			output, "call i32 @putchar(i32 98)|ret i32 0", "call i32 @putchar(i32 97)|ret i32 0", check.Differs,
+		},
 		"an unwritten variable": {gain, getGain, "ret i32 3", check.Agrees},
 		"a written one":         {setGain, getGain, "ret i32 3", check.Differs},
 		"a call made direct": {
@@ -100,7 +110,8 @@ func TestWhatACompilerMayAssume(t *testing.T) {
 		},
 		"and in its group": {
 			amd, "%i = call i32 @llvm.amdgcn.workitem.id.x()|%d = call ptr addrspace(4) @llvm.amdgcn.dispatch.ptr()|" +
-				"%f = getelementptr i8, ptr addrspace(4) %d, i64 4|%s = load i16, ptr addrspace(4) %f|%n = zext i16 %s to i32|" +
+				"%f = getelementptr i8, ptr addrspace(4) %d, i64 4|%s = load i16, ptr addrspace(4) %f|" +
+				"%n = zext i16 %s to i32|" +
 				"%r = urem i32 %i, %n|ret i32 %r",
 			"%r = call i32 @llvm.amdgcn.workitem.id.x()|ret i32 %r", check.Agrees,
 		},
@@ -114,10 +125,12 @@ func TestWhatACompilerMayAssume(t *testing.T) {
 
 func TestAChangedTableChangesItsReaders(t *testing.T) {
 	module := func(last string) string {
-		return "@table = private constant [2 x i32] [i32 5, i32 " + last + "]|define i32 @f(i1 %c) {|%i = zext i1 %c to i32|" +
+		return "@table = private constant [2 x i32] [i32 5, i32 " + last + "]|define i32 @f(i1 %c) {|" +
+			"%i = zext i1 %c to i32|" +
 			"%p = getelementptr i32, ptr @table, i32 %i|%v = load i32, ptr %p|ret i32 %v|}"
 	}
-	if got := worst(t, module("6"), module("7"), check.Options{}); got.Verdict != check.Differs || got.Function != "@f" {
+	got := worst(t, module("6"), module("7"), check.Options{})
+	if got.Verdict != check.Differs || got.Function != "@f" {
 		t.Errorf("%s %s (%s)", got.Function, got.Verdict, got.Reason)
 	}
 }
@@ -134,8 +147,10 @@ func TestAttributesThatRuleOutWrites(t *testing.T) {
 // A callee that never returns in time is not run, so its caller's change can still be judged.
 func TestLongCalleesAreSummarized(t *testing.T) {
 	module := func(stored string) string {
-		return "define void @spin(ptr %p) {|br label %l|l:|" + strings.Repeat("store volatile i32 0, ptr %p|", 120) + "br label %l|}|" +
-			"define void @f(i32 %x) {|%inner = alloca i32|%outer = alloca ptr|store ptr %inner, ptr %outer|%v = " + stored +
+		return "define void @spin(ptr %p) {|br label %l|l:|" + strings.Repeat("store volatile i32 0, ptr %p|",
+			120) + "br label %l|}|" +
+			"define void @f(i32 %x) {|%inner = alloca i32|%outer = alloca ptr|store ptr %inner, ptr %outer|" +
+			"%v = " + stored +
 			"|store i32 %v, ptr %inner|call void @spin(ptr %outer)|ret void|}"
 	}
 	before := module("add i32 %x, %x")
@@ -148,7 +163,8 @@ func TestLongCalleesAreSummarized(t *testing.T) {
 }
 
 func TestHugeValuesAreInconclusive(t *testing.T) {
-	for _, huge := range []string{"[400000000 x i32]", "[16000 x [16000 x [16000 x {}]]]", "<1024 x i16384>", "x86_mmx"} {
+	for _, huge := range []string{"[400000000 x i32]", "[16000 x [16000 x [16000 x {}]]]", "<1024 x i16384>",
+		"x86_mmx"} {
 		module := func(result string) string {
 			return "define i32 @f(ptr %p) {|%v = load volatile " + huge + ", ptr %p|ret i32 " + result + "|}"
 		}

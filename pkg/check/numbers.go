@@ -106,7 +106,8 @@ func edge(kind arith.Kind, pick uint64) arith.Int {
 	power := arith.Uint(width, 1).Shl(int(rest % uint64(width)))
 	byteBoundary := arith.LowMask(width, min(8<<(rest%3), width)-int(rest>>2%2))
 	choices := []arith.Int{
-		arith.Uint(width, 0), arith.Uint(width, 1), arith.AllOnes(width), arith.MinSigned(width), arith.MaxSigned(width),
+		arith.Uint(width, 0), arith.Uint(width, 1), arith.AllOnes(width),
+		arith.MinSigned(width), arith.MaxSigned(width),
 		power, power.Neg(), power.Sub(arith.Uint(width, 1)), byteBoundary,
 	}
 	return choices[pick%uint64(len(choices))]

@@ -77,7 +77,8 @@ func (p *pair) changeOf(f *interp.Func) *change {
 			continue
 		}
 		corresponds := func(target, other int32) bool { return a.backward[target] == other }
-		if other := &old.Sites[partner]; site.Print == other.Print && slices.EqualFunc(site.Targets, other.Targets, corresponds) {
+		other := &old.Sites[partner]
+		if site.Print == other.Print && slices.EqualFunc(site.Targets, other.Targets, corresponds) {
 			c.twins = append(c.twins, twins{partner, int32(n)})
 		}
 	}

@@ -75,7 +75,8 @@ type Report struct {
 func (r *Report) Err() error {
 	var first *Result
 	for i := range r.Results {
-		if result := &r.Results[i]; result.Verdict == Differs && (first == nil || first.Changed == 0 && result.Changed > 0) {
+		result := &r.Results[i]
+		if result.Verdict == Differs && (first == nil || first.Changed == 0 && result.Changed > 0) {
 			first = result
 		}
 	}
@@ -107,7 +108,10 @@ func (r *Report) Tally() (t Tally) {
 
 // Plus returns the sum of two tallies.
 func (t Tally) Plus(u Tally) Tally {
-	return Tally{t.Agree + u.Agree, t.Differ + u.Differ, t.Inconclusive + u.Inconclusive, t.Changed + u.Changed, t.Reached + u.Reached}
+	return Tally{
+		Agree: t.Agree + u.Agree, Differ: t.Differ + u.Differ, Inconclusive: t.Inconclusive + u.Inconclusive,
+		Changed: t.Changed + u.Changed, Reached: t.Reached + u.Reached,
+	}
 }
 
 // String returns the lines that end a run of the command.
@@ -116,5 +120,6 @@ func (t Tally) String() string {
 	if t.Changed == 0 {
 		return verdicts
 	}
-	return fmt.Sprintf("check: the runs reached %d of %d changed instructions (%d%%)\n%s", t.Reached, t.Changed, 100*t.Reached/t.Changed, verdicts)
+	const format = "check: the runs reached %d of %d changed instructions (%d%%)\n%s"
+	return fmt.Sprintf(format, t.Reached, t.Changed, 100*t.Reached/t.Changed, verdicts)
 }

@@ -180,7 +180,10 @@ func (s *search) try(t trial) trial {
 	const maxRepairs = 3
 	for repairs := 0; ; repairs++ {
 		world, failed := s.run(t)
-		if failed == nil || repairs == maxRepairs || failed.End == interp.Unsupported || failed.End == interp.OutOfSteps && repairs > 0 {
+		if failed == nil || failed.End == interp.Unsupported {
+			return t
+		}
+		if repairs == maxRepairs || repairs > 0 && failed.End == interp.OutOfSteps {
 			return t
 		}
 		culprit, ok := world.Culprit(failed)
@@ -235,7 +238,8 @@ func (s *search) run(t trial) (*interp.World, *interp.Trace) {
 		s.excuse = mismatch.Excuse
 	default:
 		s.counterexample = &Counterexample{
-			Entry: s.fresh.Name, Inputs: world.SpellInputs(mismatch.Lane), Before: mismatch.Before, After: mismatch.After,
+			Entry: s.fresh.Name, Inputs: world.SpellInputs(mismatch.Lane),
+			Before: mismatch.Before, After: mismatch.After,
 		}
 	}
 	return world, nil
@@ -246,7 +250,8 @@ func (s *search) summary(f *interp.Func) string {
 	const large = 100
 	name, ok := s.summaries[f]
 	if !ok {
-		if old := cmp.Or(s.originals[f], f); s.before.Func(old.Name) == old && s.before.ReachableSize(old, large) >= large {
+		old := cmp.Or(s.originals[f], f)
+		if s.before.Func(old.Name) == old && s.before.ReachableSize(old, large) >= large {
 			name = old.Name
 		}
 		s.summaries[f] = name

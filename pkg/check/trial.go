@@ -28,7 +28,8 @@ func newTrial(random *rand.Rand, n int) trial {
 		},
 		numbers: numbers{
 			style: styles[n%len(styles)], floats: styles[(n+round)%len(styles)],
-			common: []uint64{1, 4, 2, 16, 3, 64, 8, 0, 32, 256}[round%10], spread: []uint64{1, 2, 1, 4, 40}[(n+round)%5],
+			common: []uint64{1, 4, 2, 16, 3, 64, 8, 0, 32, 256}[round%10],
+			spread: []uint64{1, 2, 1, 4, 40}[(n+round)%5],
 		},
 	}
 	if oneIn(8) {
