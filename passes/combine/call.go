@@ -221,7 +221,7 @@ func libraryResult(i *edit.Inst, row *known.Func) edit.Value {
 			return irx.Int(i.Type(), int64(len(text)))
 		}
 	case "abs", "labs", "llabs":
-		if types.IsInt(i.Type()) && irx.Equal(x.Type(), i.Type()) {
+		if i.NumArgs() == 1 && types.IsInt(i.Type()) && irx.Equal(x.Type(), i.Type()) {
 			return b.Select(b.Compare(op.SLT, x, irx.Zero(x.Type())), b.With(op.NSW).Neg(x), x)
 		}
 	case "memcpy":

@@ -77,13 +77,13 @@ var raiseAlignment = &pass.Rule{
 
 var storeNothing = &pass.Rule{
 	Name:     "store-nothing",
-	Identity: "store undef, p => nothing; store (load p), p => nothing",
+	Identity: "store poison, p => nothing; store (load p), p => nothing",
 	When:     "The store is simple, and nothing stands between it and the load.",
 	On:       []op.Code{op.Store},
 	Apply: func(_ *pass.Context, i *edit.Inst) bool {
 		load := edit.As(i.Operand(0), op.Load)
 		isWrittenBack := load != nil && load.Next() == i && load.IsSimple() && load.Address() == i.Address()
-		if !i.IsSimple() || !irx.IsUndef(i.Operand(0)) && !isWrittenBack {
+		if !i.IsSimple() || !irx.IsPoison(i.Operand(0)) && !isWrittenBack {
 			return false
 		}
 		i.Erase()
@@ -161,11 +161,11 @@ func recentlyAt(pointer edit.Value, load *edit.Inst) edit.Value {
 			if i.Op() == op.Store {
 				return i.Operand(0)
 			}
-			if i.Attachment("range") == nil && i.Attachment("nonnull") == nil && i.Attachment("align") == nil {
+			if !slices.ContainsFunc(edit.PoisoningMetadata, func(name string) bool { return i.Attachment(name) != nil }) {
 				return i
 			}
 		}
-		if i.Effects().Any(known.Writes) {
+		if i.Effects().Any(known.Writes | known.Synchronizes) {
 			break
 		}
 		i = i.Prev()

@@ -13,6 +13,7 @@ import (
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
+	"github.com/llopt/llopt/pkg/target/known"
 )
 
 var ipsccpPass = &pass.Pass{
@@ -28,7 +29,8 @@ var (
 	constantParameter = &pass.Rule{
 		Name:     "constant-parameter",
 		Identity: "f(x) => f(C)",
-		When:     "Every caller is known and passes C, or x itself. The parameter is no copy made for the call.",
+		When: "Every caller is known and passes C, or x itself. The parameter is no copy made for the call, " +
+			"and no pointer of a function that may touch only its arguments' memory.",
 	}
 	constantResult = &pass.Rule{
 		Name:     "constant-result",
@@ -97,12 +99,26 @@ func bindParameters(c *pass.Context, node *callgraph.Node) (isBound bool) {
 				break
 			}
 		}
-		if common != nil && isMovable(common) && p.NumUses() > 0 && !hasAny(p, copying) && c.BeginIn(constantParameter, node.Func) {
+		if common == nil || !isMovable(common) || p.NumUses() == 0 || hasAny(p, copying) || isOnlyWayIn(node, common) {
+			continue
+		}
+		if c.BeginIn(constantParameter, node.Func) {
 			p.ReplaceUses(common)
 			isBound = true
 		}
 	}
 	return isBound
+}
+
+// isOnlyWayIn reports whether a function has promised to do more through an argument than to memory that it names itself.
+func isOnlyWayIn(node *callgraph.Node, arg edit.Value) bool {
+	if _, isPointer := irx.Space(arg.Type()); !isPointer || irx.IsZero(arg) && !node.HasAttr("null_pointer_is_valid") {
+		return false
+	}
+	return slices.ContainsFunc(node.Callers, func(call *edit.Inst) bool {
+		e := call.Effects()
+		return e.Any(known.ReadsArgs) && !e.Any(known.ReadsOther) || e.Any(known.WritesArgs) && !e.Any(known.WritesOther)
+	})
 }
 
 // isMovable reports whether a value is a constant that means the same in any function.

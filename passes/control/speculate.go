@@ -29,7 +29,7 @@ var (
 	hoistCommon = &pass.Rule{
 		Name:     "hoist-common",
 		Identity: "if c { x; ... } else { x; ... } => x; if c { ... } else { ... }",
-		When:     "x is the same at the start of both arms, and is not convergent.",
+		When:     "x is the same at the start of both arms, and is neither convergent nor nomerge.",
 	}
 	sinkCommon = &pass.Rule{
 		Name:     "sink-common",
@@ -202,7 +202,8 @@ func (s *simplifier) hoist(branch *edit.Inst) bool {
 		return false
 	}
 	x, y := left.First(), right.First()
-	if x.IsPhi() || !x.Identical(y) || !x.IsCopyable() || !s.Begin(hoistCommon, x) {
+	if x.IsPhi() || !x.Identical(y) || !x.IsCopyable() || x.Op() == op.Call && x.CallHasAttr("nomerge") ||
+		!s.Begin(hoistCommon, x) {
 		return false
 	}
 	x.Intersect(y)

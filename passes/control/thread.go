@@ -6,6 +6,7 @@ import (
 
 	"github.com/llopt/llopt/internal/partial"
 	"github.com/llopt/llopt/internal/simplify"
+	"github.com/llopt/llopt/pkg/analysis/bits"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/flow"
 	"github.com/llopt/llopt/pkg/irx"
@@ -105,6 +106,9 @@ func (e edge) valueOf(v edit.Value, depth int) edit.Value {
 	var operands [2]edit.Value
 	for n, operand := range i.Operands() {
 		operands[n] = e.valueOf(operand, depth-1)
+	}
+	if i.Op() == op.Freeze && !bits.IsDefined(operands[0]) { // its other uses may see another choice
+		return v
 	}
 	if c := i.FoldedWith(func(n int) edit.Value { return operands[n] }); c != nil {
 		return c

@@ -48,7 +48,8 @@ func (in *inliner) bindArguments(call *edit.Inst, callee *edit.Func) {
 	for n, p := range callee.Params {
 		arg := call.Operand(n)
 		if attr, ok := irx.FindAttr(p.IR.Attrs, "byval"); ok {
-			align := max(call.ArgAlign(n), in.Target.Align(attr.Type))
+			stated, _ := irx.FindAttr(p.IR.Attrs, "align")
+			align := max(call.ArgAlign(n), int64(stated.Number()), in.Target.Align(attr.Type))
 			own := flow.NewVariable(in.caller, attr.Type, align)
 			b := edit.Before(call)
 			pun.Copy(b, own, arg, in.Target.StoreSize(attr.Type), align, call.ArgAlign(n))

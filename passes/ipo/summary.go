@@ -26,7 +26,7 @@ type summary struct {
 
 	isForced, isForbidden, isHinted, isCold bool
 	hasCycle, isReducible                   bool
-	hasLandingPad, mayThrow                 bool
+	needsPersonality, mayThrow              bool
 }
 
 func summarize(f *edit.Func) *summary {
@@ -56,7 +56,7 @@ func summarize(f *edit.Func) *summary {
 		for i := range b.Insts() {
 			s.cost += partial.Cost(i)
 			s.obstacle = cmp.Or(s.obstacle, obstacleIn(i))
-			s.hasLandingPad = s.hasLandingPad || i.Op() == op.LandingPad
+			s.needsPersonality = s.needsPersonality || i.Op() == op.LandingPad || i.Op() == op.Resume
 			s.mayThrow = s.mayThrow || i.Op() == op.Resume || mayThrow(i)
 		}
 	}
@@ -107,7 +107,7 @@ func (in *inliner) incompatibility(call *edit.Inst, callee *edit.Func, body *sum
 		return "the call unwinds to a funclet"
 	case callee.IR.GC != caller.IR.GC:
 		return "the two have different garbage collectors"
-	case body.hasLandingPad && caller.IR.Personality != nil && !irx.Same(caller.IR.Personality, callee.IR.Personality):
+	case body.needsPersonality && caller.IR.Personality != nil && !irx.Same(caller.IR.Personality, callee.IR.Personality):
 		return "the two have different personalities"
 	}
 	for _, p := range callee.Params {
@@ -209,7 +209,7 @@ var promises = []string{
 var demands = []string{"ssp", "sspstrong", "sspreq", "null_pointer_is_valid", "noimplicitfloat", "no-jump-tables", "probe-stack"}
 
 func mergeAttrs(caller, callee *edit.Func, body *summary) {
-	if body.hasLandingPad {
+	if body.needsPersonality {
 		caller.IR.Personality = callee.IR.Personality
 	}
 	if slices.Equal(caller.IR.FuncAttrs, callee.IR.FuncAttrs) {

@@ -37,11 +37,12 @@ var (
 	}
 )
 
-// mover works on the loops of one function. The dominator tree is that from before it added any block.
+// mover works on the loops of one function. The dominator tree and the order are from before it added any block.
 type mover struct {
 	*pass.Context
 	f       *edit.Func
 	tree    *dom.Tree
+	order   *flow.Order
 	forest  *loops.Forest
 	aliases *alias.Analysis
 	// added has the new blocks in each loop, and headers the header that each new preheader stands for.
@@ -70,7 +71,7 @@ func moveInvariants(c *pass.Context, f *edit.Func) {
 		return
 	}
 	m := mover{
-		Context: c, f: f, tree: dom.Of(f), forest: loops.Of(f), firstNew: f.NumValues(),
+		Context: c, f: f, tree: dom.Of(f), order: flow.OrderOf(f), forest: loops.Of(f), firstNew: f.NumValues(),
 		added: map[*loops.Loop][]*edit.Block{}, headers: map[*edit.Block]*edit.Block{},
 	}
 	for _, l := range list {
@@ -87,15 +88,14 @@ func moveInvariants(c *pass.Context, f *edit.Func) {
 func (m *mover) look(l *loops.Loop) {
 	m.survey = survey{Loop: l, blocks: slices.Concat(l.Blocks(), m.added[l]), touches: m.touches[:0], writers: m.writers[:0]}
 	for _, b := range m.blocks {
+		mayWait := false
 		for i := range b.Insts() {
-			m.note(i)
+			mayWait = m.note(i).Any(known.Synchronizes) || mayWait
 		}
 		if !m.tree.Reaches(b) {
 			continue
 		}
-		// An inner loop may go on for ever.
-		isInner := m.forest.HeadedBy(b) != nil && b != l.Header && !mustProgress(m.forest.HeadedBy(b))
-		if isInner || isExiting(l, b) || slices.Contains(b.Succs(), l.Header) {
+		if m.mayStall(b, mayWait) || isExiting(l, b) || slices.Contains(b.Succs(), l.Header) {
 			m.lastSure = m.tree.Common(cmp.Or(m.lastSure, b), b)
 		}
 	}
@@ -103,9 +103,20 @@ func (m *mover) look(l *loops.Loop) {
 	m.budget = 1024 + 32*len(m.touches)
 }
 
-func (m *mover) note(i *edit.Inst) {
+// mayStall reports whether a block lies on a cycle inside the loop that may go on for ever.
+// One that must make progress can still wait for another thread.
+func (m *mover) mayStall(b *edit.Block, mayWait bool) bool {
+	inner := m.forest.Innermost(b)
+	if m.forest.HeadedBy(b) == nil && m.order.IsHeader(b) { // the cycle has several ways in
+		return true
+	}
+	return inner != m.Loop && (mayWait || b == inner.Header && !mustProgress(inner))
+}
+
+// note returns the effects of i.
+func (m *mover) note(i *edit.Inst) known.Effects {
 	if i.Op().IsPure() || m.isTemporary(i) {
-		return
+		return known.Pure
 	}
 	effects := i.Effects()
 	if effects.Any(known.Reads | known.Writes | known.Synchronizes) {
@@ -117,6 +128,7 @@ func (m *mover) note(i *edit.Inst) {
 	if effects.Any(known.Leaves) && m.firstLeaver == nil {
 		m.firstLeaver = i
 	}
+	return effects
 }
 
 // isTemporary reports whether i accesses a variable that stands for a register.

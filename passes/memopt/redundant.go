@@ -105,7 +105,7 @@ func (o *optimizer) forward(load *reference, b *edit.Block, earlier []reference)
 	}
 	if source.access == op.Load && source.inst.Attachment("noundef") == nil {
 		alike := irx.Equal(irx.Scalar(source.inst.Type()), irx.Scalar(load.inst.Type()))
-		for _, poisoning := range []string{"range", "nonnull", "align", "nofpclass"} {
+		for _, poisoning := range edit.PoisoningMetadata {
 			if !alike || source.inst.Attachment(poisoning) != load.inst.Attachment(poisoning) {
 				source.inst.SetAttachment(poisoning, nil)
 			}

@@ -209,11 +209,14 @@ func valueOf(access *edit.Inst) edit.Value {
 
 // weaken takes from an access the promises that would make it poison where a load that it stands for was not.
 func weaken(access, load *edit.Inst) {
-	if access.Op() != op.Load || access.Attachment("noundef") != nil {
+	if access.Op() != op.Load {
 		return
 	}
-	for _, name := range [...]string{"range", "nonnull", "align", "nofpclass"} {
-		if access.Attachment(name) != load.Attachment(name) {
+	if access.Attachment("tbaa") != load.Attachment("tbaa") { // licm may have moved it to where its type is wrong
+		access.SetAttachment("tbaa", nil)
+	}
+	for _, name := range edit.PoisoningMetadata {
+		if access.Attachment(name) != load.Attachment(name) && access.Attachment("noundef") == nil {
 			access.SetAttachment(name, nil)
 		}
 	}

@@ -78,7 +78,9 @@ func (s *storeSearch) isDead(write *event) bool {
 			for _, succ := range b.Succs() {
 				s.budget--
 				isBack := s.order.Position(succ) <= s.order.Position(b)
-				if succ == origin || s.budget < 0 || isBack && !write.location.IsOnStack() {
+				// At or above its origin, the values that the address is made of may change.
+				isStale := origin != nil && s.order.Position(succ) <= s.order.Position(origin)
+				if isStale || s.budget < 0 || isBack && !write.location.IsOnStack() {
 					return false
 				}
 				if s.visited[succ.ID()] != write {

@@ -15,6 +15,7 @@ import (
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
+	"github.com/llopt/llopt/pkg/target"
 	"github.com/llopt/llopt/pkg/target/known"
 )
 
@@ -152,11 +153,21 @@ func (s *loadSearch) addSource(access *edit.Inst, l *alias.Location, q *query) b
 	default: // a pointer that went through an integer would hide where it points
 		held := access.ElemType()
 		ok = pun.CanTakeApart(s.Target, held, t, offset) && (!types.IsPointer(t) || irx.CanCast(op.BitCast, held, t) || !s.Target.IsGPU())
+		ok = ok && (access.Op() == op.Store || !spreadsPoison(s.Target, access, t, offset))
 	}
 	if ok {
 		s.sources = append(s.sources, found)
 	}
 	return ok
+}
+
+// spreadsPoison reports whether bytes beside some part of a load, or beside one lane of that part, could make it poison.
+func spreadsPoison(on *target.Target, load *edit.Inst, part types.Type, offset int64) bool {
+	if irx.Equal(load.Type(), part) || load.Attachment("noundef") != nil {
+		return false
+	}
+	lane := max(on.StoreSize(irx.Scalar(load.Type())), 1)
+	return offset%lane != 0 || on.StoreSize(irx.Scalar(part))%lane != 0
 }
 
 // value builds, in front of an instruction, what the source gives a load.

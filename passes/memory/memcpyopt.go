@@ -59,6 +59,9 @@ func shortenCopies(c *pass.Context, f *edit.Func) {
 }
 
 func shorten(c *pass.Context, aliases *alias.Analysis, second pun.Transfer) {
+	if second.Known() == known.MemCpyInline { // a plain copy or fill may become a call
+		return
+	}
 	const reach = 32
 	read := aliases.At(second.Operand(1), second.Size)
 	var writers []*edit.Inst

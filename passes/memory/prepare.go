@@ -176,6 +176,7 @@ func appendLoads(loads []chosenLoad, from *edit.Inst, offset int64, depth int) (
 			continue
 		case user.Op() == op.GEP:
 			step, ok = address.Step(user)
+			ok = ok && (step == 0 || user.Flags().Has(op.InBounds)) // as the new offsets will be
 		}
 		if !ok || step < 0 || depth == 0 {
 			return nil, false

@@ -80,6 +80,9 @@ func (i *Inst) Intersect(other *Inst) {
 	}
 }
 
+// PoisoningMetadata lists the kinds that make a load poison if its value is not as they say.
+var PoisoningMetadata = []string{"range", "nonnull", "align", "nofpclass"}
+
 // CopyAttachments gives i the named kinds of metadata that another instruction has.
 func (i *Inst) CopyAttachments(from *Inst, names ...string) {
 	for _, attachment := range from.Attachments() {
