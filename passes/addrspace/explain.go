@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/llir/llvm/ir"
+
+	"github.com/llopt/llopt/pkg/analysis/alias"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
@@ -18,18 +21,21 @@ func explain(c *pass.Context, f *edit.Func) {
 	for i := range f.Insts() {
 		for _, use := range addressesOf(i) {
 			pointer := use.Value()
-			if s.MemoryOf(pointer.Type()) == target.Generic && !isOwnedByBackEnd(f, culprits[pointer]) {
-				c.Missed(narrowAccess, i, "%s stays generic: %s", pass.Describe(i), s.reason(f, pointer, culprits))
+			if s.MemoryOf(pointer.Type()) == target.Generic && !isOwnedByBackEnd(f, pointer) {
+				c.Missed(narrowAccess, i, "%s stays generic: %s", pass.Describe(i), s.reason(i, pointer, culprits))
 			}
 		}
 	}
 }
 
-// isOwnedByBackEnd reports whether a pointer is generic only in the IR: NVIDIA's allocas and by-value arguments are.
+// isOwnedByBackEnd reports whether a pointer is generic only in the IR: NVIDIA's allocas, variables and by-value arguments are.
 func isOwnedByBackEnd(f *edit.Func, pointer edit.Value) bool {
-	p, isParam := pointer.(*edit.Param)
-	isOwn := edit.As(pointer, op.Alloca) != nil || isParam && irx.HasAttr(p.IR.Attrs, "byval")
-	return isOwn && f.Module.Target.Family.ArgumentsAreGlobal()
+	base := alias.Underlying(pointer)
+	p, isParam := base.(*edit.Param)
+	global, isGlobal := base.(*ir.Global)
+	isOwn := edit.As(base, op.Alloca) != nil || isGlobal && spacesOf(f).isGeneric(global.Type()) ||
+		isParam && irx.HasAttr(p.IR.Attrs, "byval")
+	return isOwn && spacesOf(f).Memory(f.Module.Target.AllocaSpace) == target.Generic
 }
 
 // explainUnknownTarget tells of the first cast in f, if it is for want of a target that none is followed.
@@ -70,11 +76,14 @@ func (s *inference) culprits(f *edit.Func) map[edit.Value]edit.Value {
 	return culprits
 }
 
-func (s *inference) reason(f *edit.Func, pointer edit.Value, culprits map[edit.Value]edit.Value) string {
+func (s *inference) reason(access *edit.Inst, pointer edit.Value, culprits map[edit.Value]edit.Value) string {
 	if !s.isGeneric(pointer.Type()) {
 		return "its lanes are not known to lie in one space"
 	}
 	o := s.originOf(pointer) &^ outOfBounds
+	if s.isNamed(o) && access.IsVolatile() {
+		return "a volatile access must keep its space; declare the pointer with its address space, or use a relaxed atomic"
+	}
 	if s.isNamed(o) {
 		return fmt.Sprintf("%s memory has no access of this kind", o&^null)
 	}
@@ -83,7 +92,7 @@ func (s *inference) reason(f *edit.Func, pointer edit.Value, culprits map[edit.V
 	}
 	switch culprit := culprits[pointer].(type) {
 	case *edit.Param:
-		return fmt.Sprintf("the pointer comes from parameter %d, %s", culprit.Index()+1, whyUnknown(f, culprit))
+		return fmt.Sprintf("the pointer comes from parameter %d, %s", culprit.Index()+1, whyUnknown(access.Func(), culprit))
 	case *edit.Inst:
 		what := pass.Describe(culprit)
 		if culprit.Op() == op.Load {

@@ -177,6 +177,8 @@ func (w *web) whyBlocked() string {
 		return what + " is volatile or atomic"
 	case o.Known().IsTransfer():
 		return "the length of " + what + " varies"
+	case o.Op().IsCall() && (o.Direct() == nil || !o.Func().Module.Defines(o.Direct())):
+		return "its address goes to " + what + ", whose body is not here"
 	case o.Op().IsCall():
 		return "its address goes to " + what + "; inline that, or pass and return values"
 	case derives(o):

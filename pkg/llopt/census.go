@@ -2,6 +2,7 @@ package llopt
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/value"
@@ -63,30 +64,64 @@ func takeCensus(m *ir.Module, t *target.Target) (census Census) {
 		}
 		census.Funcs = append(census.Funcs, described)
 	}
-	reachedFrom := func(roots ...*ir.Func) (sum Counts) {
-		seen := map[*ir.Func]bool{}
-		for queue := slices.Clone(roots); len(queue) > 0; queue = queue[1:] {
-			if f := own[queue[0]]; !seen[queue[0]] {
-				sum.Instructions += f.Instructions
-				sum.Accesses += f.Accesses
-				sum.Generic += f.Generic
-				sum.Private += f.Private
-				seen[queue[0]] = true
-				queue = append(queue, f.callees...)
-			}
+	isCalled := map[*ir.Func]bool{}
+	for _, f := range bodies {
+		for _, callee := range own[f].callees {
+			isCalled[callee] = true
 		}
-		return sum
 	}
 	if slices.ContainsFunc(bodies, t.IsKernel) {
 		bodies = slices.DeleteFunc(bodies, func(f *ir.Func) bool { return !t.IsKernel(f) })
 	}
-	census.Total = reachedFrom(bodies...)
+	census.Total = reachedFrom(own, bodies)
+	// Kernels that are made from one template tend to call the same functions.
+	below := map[string]Counts{}
 	for _, f := range bodies {
-		counts := reachedFrom(f)
+		var counts Counts
+		if isCalled[f] {
+			counts = reachedFrom(own, []*ir.Func{f})
+		} else {
+			key := namesOf(own[f].callees)
+			if _, ok := below[key]; !ok {
+				below[key] = reachedFrom(own, own[f].callees)
+			}
+			counts = below[key]
+			counts.add(own[f].Counts)
+		}
 		counts.Name = f.Ident()
 		census.Entries = append(census.Entries, counts)
 	}
 	return census
+}
+
+func (c *Counts) add(other Counts) {
+	c.Instructions += other.Instructions
+	c.Accesses += other.Accesses
+	c.Generic += other.Generic
+	c.Private += other.Private
+}
+
+// reachedFrom counts some functions and all that they call, each once.
+func reachedFrom(own map[*ir.Func]surveyed, roots []*ir.Func) (sum Counts) {
+	seen := map[*ir.Func]bool{}
+	for queue := slices.Clone(roots); len(queue) > 0; queue = queue[1:] {
+		if f := own[queue[0]]; !seen[queue[0]] {
+			sum.add(f.Counts)
+			seen[queue[0]] = true
+			queue = append(queue, f.callees...)
+		}
+	}
+	return sum
+}
+
+// namesOf returns a key for a set of functions.
+func namesOf(funcs []*ir.Func) string {
+	names := make([]string, len(funcs))
+	for n, f := range funcs {
+		names[n] = f.Ident()
+	}
+	slices.Sort(names)
+	return strings.Join(slices.Compact(names), " ")
 }
 
 func survey(f *ir.Func, t *target.Target) (s surveyed) {
@@ -131,7 +166,7 @@ func survey(f *ir.Func, t *target.Target) (s surveyed) {
 	return s
 }
 
-// memoryAt returns what a pointer points into. NVIDIA's allocas and by-value arguments are generic only in the IR.
+// memoryAt returns what a pointer points into. NVIDIA's allocas, variables and by-value arguments are generic only in the IR.
 func memoryAt(pointer value.Value, f *ir.Func, t *target.Target) target.Memory {
 	const maxDepth = 16
 	memory := t.Family.MemoryOf(pointer.Type())
@@ -144,6 +179,8 @@ func memoryAt(pointer value.Value, f *ir.Func, t *target.Target) target.Memory {
 			pointer = v.Src
 		case *ir.InstBitCast:
 			pointer = v.From
+		case *ir.Global:
+			return target.Global
 		case *ir.InstAlloca:
 			return target.Private
 		case *ir.Param:
