@@ -13,6 +13,7 @@ var portable = []string{
 	"hoist-private-tables",
 	"pass-private-by-value",
 	"forward-private-copies",
+	"loop-unroll<private>",
 	"split-private-arrays",
 	"assume-address-spaces",
 	"specialize-address-spaces",

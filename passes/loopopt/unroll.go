@@ -22,7 +22,11 @@ import (
 var unrollPass = &pass.Pass{
 	Name: "loop-unroll",
 	Doc: "Replaces a loop by one copy of its body for each iteration, where their number is known and what is left after folding is small. " +
-		"It follows #pragma unroll, with or without a count.",
+		"It follows #pragma unroll, with or without a count. The default pipeline runs it as loop-unroll<private>, which on AMD " +
+		"and NVIDIA unrolls just the loops whose counters are all that keeps a small array on the stack.",
+	Variants: []*pass.Pass{
+		{Name: "loop-unroll", Parameter: "private", Rules: []*pass.Rule{unrollFully}, Func: unrollForStack, Only: []op.Code{op.Alloca}},
+	},
 	Aliases:   []string{"loop-unroll-full"},
 	Rules:     []*pass.Rule{unrollFully, unrollByCount},
 	Func:      unrollLoops,
@@ -64,6 +68,8 @@ type unroller struct {
 	evaluator partial.Evaluator
 	copier    partial.Copier
 	demoted   []*edit.Inst
+	// chosen, if not nil, has the headers of the only loops to unroll, whose cost has been weighed.
+	chosen map[*edit.Block]bool
 	// declined has the headers of the loops that stay, and that have not changed since.
 	declined map[*edit.Block]bool
 }
@@ -71,13 +77,18 @@ type unroller struct {
 func unrollLoops(c *pass.Context, f *edit.Func) {
 	u := pass.Scratch[unroller](c)
 	u.Context = c
+	u.run(f, nil)
+}
+
+func (u *unroller) run(f *edit.Func, chosen map[*edit.Block]bool) {
+	u.chosen = chosen
 	u.declined = nil
 	for range mostRounds {
 		if !u.round(f) {
 			break
 		}
 		flow.EraseBlocks(flow.Unreachable(f))
-		pass.Scratch[flow.Promoter](c).PromoteAll(u.demoted)
+		pass.Scratch[flow.Promoter](u.Context).PromoteAll(u.demoted)
 		u.demoted = u.demoted[:0]
 	}
 	flow.Tidy(f)
@@ -98,7 +109,7 @@ func (u *unroller) round(f *edit.Func) (isChanged bool) {
 		case stale[l]:
 			stale[l.Parent] = true
 			delete(u.declined, l.Header)
-		case u.declined[l.Header]:
+		case u.declined[l.Header] || u.chosen != nil && !u.chosen[l.Header]:
 		case u.unroll(l):
 			stale[l.Parent] = true
 			isChanged = true
@@ -164,7 +175,7 @@ func (u *unroller) threshold(l *loops.Loop, isAsked bool) int {
 	f := l.Header.Func()
 	threshold := cpuThreshold
 	switch {
-	case isAsked:
+	case isAsked || u.chosen != nil:
 		return pragmaThreshold
 	case u.Level == 1 || f.HasAttr("optsize") || f.HasAttr("minsize"):
 		return cpuThreshold / 10

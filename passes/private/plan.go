@@ -66,7 +66,7 @@ func planFor(t *target.Target, w *web) (_ *plan, why string) {
 
 func (w *web) whyTooLarge(t *target.Target) string {
 	for _, alloca := range w.allocas {
-		if size := t.AllocSize(alloca.ElemType()); size > span/2 {
+		if size := t.AllocSize(alloca.ElemType()); size > min(t.StackOf(alloca.Func().IR).LargestInRegisters, span/2) {
 			return fmt.Sprintf("it takes %d bytes; shrink it, or index it by constants", size)
 		}
 	}

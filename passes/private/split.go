@@ -17,8 +17,8 @@ import (
 
 var splitPass = &pass.Pass{
 	Name: "split-private-arrays",
-	Doc: "On AMD and NVIDIA, splits small arrays and records that have a variable index, or that a select or phi chooses " +
-		"between, into one value for each element. An access becomes a chain of selects " +
+	Doc: "On AMD and NVIDIA, splits small arrays and records, even those that have a variable index or that a select or phi " +
+		"chooses between, into one value for each element. An access becomes a chain of selects " +
 		"over the places that its address may have. A remark says why each other access to the stack is left. IGC has no such pass.",
 	Rules: []*pass.Rule{splitArray},
 	Func:  splitArrays,
@@ -38,15 +38,15 @@ func splitArrays(c *pass.Context, f *edit.Func) {
 	}
 	room := c.Target.StackOf(f.IR)
 	for _, w := range webs(f) {
-		if w.allocas[0].IsErased() || !c.WantsMissed() && !w.mayBeIndexed() {
+		if w.allocas[0].IsErased() || len(w.obstacles) > 0 && !c.WantsMissed() {
 			continue
 		}
 		w = w.refreshed()
 		p, why := planFor(c.Target, w)
+		// What only constants index needs no selects, and seldom has all its elements alive at once.
+		isIndexed := why == "" && p.isIndexed()
 		switch {
-		case why != "":
-		case !w.mayBeIndexed() || !p.isIndexed():
-			continue // it is sroa's
+		case why != "" || !isIndexed && p.registers() <= 2*room.Registers:
 		case p.registers() > room.Registers:
 			why = fmt.Sprintf("it would take %d more registers; shrink it", p.registers())
 		default:
@@ -55,7 +55,9 @@ func splitArrays(c *pass.Context, f *edit.Func) {
 		if why != "" {
 			w.explain(c, why)
 		} else if c.Begin(splitArray, w.allocas[0]) {
-			room.Registers -= p.registers()
+			if isIndexed {
+				room.Registers -= p.registers()
+			}
 			p.carryOut(c)
 		}
 	}

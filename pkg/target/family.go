@@ -106,7 +106,8 @@ var rows = [...]row{
 	// arguments are global. llc-22 cannot select an atomic vector in local memory.
 	AMD: {
 		name: "an AMD GPU", isGPU: true, refusesPlatform: true, argumentsAreGlobal: true, constantIsGlobal: true,
-		nativeInts: []int{32, 64}, merges: amdMerges, stack: Stack{Registers: 48, Tables: Constant, BytewiseFill: 1025},
+		nativeInts: []int{32, 64}, merges: amdMerges,
+		stack: Stack{Registers: 48, LargestInRegisters: 512, Tables: Constant, BytewiseFill: 1025},
 		spaces: []space{
 			0: {memory: Generic, keepsNull: true},
 			1: {memory: Global, keepsNull: true, keepsBits: true, keepsOffsets: true, takes: shared | AtomicVector},
@@ -140,7 +141,7 @@ var rows = [...]row{
 	NVIDIA: {
 		name: "an NVIDIA GPU", isGPU: true, refusesPlatform: true, argumentsAreGlobal: true, constantIsGlobal: true,
 		asmCast: "cvta", nativeInts: []int{16, 32, 64}, merges: nvidiaMerges,
-		stack: Stack{Registers: 48, AccessBytes: 8, Tables: Global, BytewiseFill: 128, BytewiseCopy: 128},
+		stack: Stack{Registers: 48, LargestInRegisters: 512, AccessBytes: 8, Tables: Global, BytewiseFill: 128, BytewiseCopy: 128},
 		spaces: []space{
 			0: {memory: Generic, keepsNull: true},
 			1: {memory: Global, keepsNull: true, keepsBits: true, keepsOffsets: true, takes: ptx | Atomic | Volatile},

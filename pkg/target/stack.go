@@ -7,6 +7,8 @@ import "github.com/llir/llvm/ir"
 type Stack struct {
 	// Registers is how many more of 32 bits a function may take to keep data off the stack.
 	Registers int64
+	// LargestInRegisters is the size past which an object stays on the stack.
+	LargestInRegisters int64
 	// AccessBytes is what one access to the stack moves, as a rule.
 	AccessBytes int64
 	// Tables is the memory for constants that each lane indexes in its own way. NVIDIA's constant cache would serialize that.
