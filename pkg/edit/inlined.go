@@ -21,7 +21,15 @@ type InlinedScope struct {
 }
 
 // ScopeOf returns the scope for the body that will take the place of a call.
-func ScopeOf(call *Inst) InlinedScope { return InlinedScope{f: call.Func(), call: call.located()} }
+func ScopeOf(call *Inst) InlinedScope {
+	s := InlinedScope{f: call.Func(), call: call.located()}
+	// A function with debug information must locate the calls that it takes in, if only at no line.
+	if subprogram, ok := irx.Attachment(s.f.IR.Metadata, "dbg").(metadata.Field); ok && s.call == nil {
+		fields := []irx.Field{{Name: "line", Text: "0"}, {Name: "scope", Ref: subprogram}}
+		s.call = ir.Metadata{{Name: "dbg", Node: &irx.Node{MetadataID: irx.Inline, Kind: "DILocation", Fields: fields}}}
+	}
+	return s
+}
 
 // Adopt updates an instruction that was copied from the callee, and erases a debug record that can have no place.
 // Promises that held for one run of the callee go: its noalias scopes, and its links between stores and variables.
