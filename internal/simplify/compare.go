@@ -89,11 +89,14 @@ func OffsetRelation(x, y int64, isInBounds bool) op.Pred {
 // isInBounds reports whether each step from a base to a pointer stays in its object.
 func isInBounds(pointer, base edit.Value) bool {
 	for pointer != base {
-		i := edit.As(pointer, op.GEP, op.BitCast)
-		if i == nil || i.Op() == op.GEP && !i.Flags().Has(op.InBounds) {
+		step, _ := irx.ExprOf(pointer)
+		if i, ok := pointer.(*edit.Inst); ok {
+			step = irx.Expr{Op: i.Op(), Flags: i.Flags()}
+		}
+		if step.Op != op.BitCast && (step.Op != op.GEP || !step.Flags.Has(op.InBounds)) {
 			return false
 		}
-		pointer = i.Operand(0)
+		pointer = address.Source(pointer)
 	}
 	return true
 }

@@ -249,6 +249,8 @@ func LoadAt(load *edit.Inst, pointer edit.Value, offset int64) edit.Value {
 			return irx.Zero(load.Type())
 		}
 		return nil
+	case irx.IsUndef(global.Init):
+		return irx.Undef(load.Type())
 	case start+offset == 0 && irx.Equal(global.ContentType, load.Type()):
 		return global.Init
 	}
@@ -263,7 +265,7 @@ func constantAt(f *edit.Func, pointer edit.Value) (global *ir.Global, offset int
 	const mostSteps = 8
 	root := pointer
 	for range mostSteps {
-		source := address.Source(root)
+		source := cmp.Or(address.Source(root), aliaseeOf(f, root))
 		if source == nil {
 			break
 		}
@@ -276,12 +278,23 @@ func constantAt(f *edit.Func, pointer edit.Value) (global *ir.Global, offset int
 	for {
 		base, step := address.Fixed(f, pointer)
 		offset += step
-		code, from := castOf(base)
-		if code != op.AddrSpaceCast {
+		pointer = aliaseeOf(f, base)
+		if code, from := castOf(base); code == op.AddrSpaceCast {
+			pointer = from
+		}
+		if pointer == nil {
 			return global, offset, base == root
 		}
-		pointer = from
 	}
+}
+
+// aliaseeOf returns what v stands for if it is an alias that the linker cannot replace, and otherwise nil.
+func aliaseeOf(f *edit.Func, v edit.Value) edit.Value {
+	alias, ok := v.(*ir.Alias)
+	if !ok || irx.IsInterposable(f.Module.IR, alias) {
+		return nil
+	}
+	return alias.Aliasee
 }
 
 // HasFinalValue reports whether a variable holds its initializer for as long as the program runs.

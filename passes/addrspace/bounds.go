@@ -1,6 +1,10 @@
 package addrspace
 
 import (
+	"slices"
+
+	"github.com/llir/llvm/ir/types"
+
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
@@ -24,7 +28,7 @@ func (s *inference) markOutOfBounds(f *edit.Func, unbounded []*edit.Inst) {
 		}
 	}
 	for i := range f.Insts() {
-		if !s.derives(i) || i.Op() == op.Phi || i.Op() == op.Select {
+		if !s.derives(i) || (i.Op() == op.Phi || i.Op() == op.Select) && !movesWhole(i) {
 			observe(i)
 		}
 	}
@@ -47,4 +51,30 @@ func isAccessed(use *edit.Use) bool {
 func isUnboundedConstant(v edit.Value) bool {
 	e, ok := irx.ExprOf(v)
 	return ok && e.Op == op.GEP && !e.Flags.Has(op.InBounds)
+}
+
+// movesWhole reports whether a phi or select is sure to move with its operands. With a platform every
+// pointer moves that can, so it is enough that all which flows into it is cast from one space.
+func movesWhole(choice *edit.Inst) bool {
+	const largestWeb = 16
+	if choice.Func().Module.Target.Platform == "" {
+		return false
+	}
+	var sources []types.AddrSpace
+	web := []*edit.Inst{choice}
+	for n := 0; n < len(web); n++ {
+		for _, operand := range web[n].Operands() {
+			switch def := edit.As(operand, op.GEP, op.BitCast, op.Phi, op.Select, op.AddrSpaceCast); {
+			case !types.IsPointer(operand.Type()) || slices.Contains(web, def):
+			case def == nil || len(web) == largestWeb:
+				return false
+			case def.Op() == op.AddrSpaceCast:
+				space, _ := irx.Space(def.Operand(0).Type())
+				sources = append(sources, space)
+			default:
+				web = append(web, def)
+			}
+		}
+	}
+	return len(slices.Compact(sources)) == 1
 }

@@ -3,6 +3,8 @@ package addrspace
 import (
 	"slices"
 
+	"github.com/llir/llvm/ir/types"
+
 	"github.com/llopt/llopt/pkg/analysis/alias"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irx"
@@ -70,7 +72,7 @@ func pointerWrites(f *edit.Func) (stores []*edit.Inst, ok bool) {
 		switch {
 		case i.Op() == op.Store:
 			stores = append(stores, i)
-			exposed = exposed || mayHoldPointer(i.ElemType()) || isExpr(i.Operand(0))
+			exposed = exposed || (mayHoldPointer(i.ElemType()) || isExpr(i.Operand(0))) && !keepsAsPointer(i)
 		case i.Op() == op.PtrToInt || i.Op() == op.PtrToAddr:
 			exposed = true
 		case i.Op() != op.Load && i.Effects().Any(known.WritesArgs|known.WritesOther) && !i.Known().IsLifetime():
@@ -86,4 +88,21 @@ func pointerWrites(f *edit.Func) (stores []*edit.Inst, ok bool) {
 func isExpr(v edit.Value) bool {
 	_, ok := irx.ExprOf(v)
 	return ok
+}
+
+// keepsAsPointer reports whether a store is to a variable from which its value can come back only as the pointer that it was.
+func keepsAsPointer(store *edit.Inst) bool {
+	variable := edit.As(store.Address(), op.Alloca)
+	if variable == nil || !types.IsPointer(store.ElemType()) {
+		return false
+	}
+	const mostUses = 64
+	for use := range variable.Uses() {
+		user := use.User()
+		isWhole := use == user.AddressUse() && types.IsPointer(user.ElemType())
+		if variable.NumUses() > mostUses || !isWhole && !user.Known().IsLifetime() {
+			return false
+		}
+	}
+	return true
 }

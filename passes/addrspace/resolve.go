@@ -11,7 +11,8 @@ var resolvePass = &pass.Pass{
 		"that it came from. A remark says why each remaining access is generic. Beyond IGC it solves any web of phis and selects, " +
 		"reads constant casts, narrows atomics, and knows AMD's and NVIDIA's spaces, where null is not the same in all of them.",
 	Rules: []*pass.Rule{
-		hostPointer, narrowPointers, narrowAccess, narrowCompare, narrowCall, roundTrip, spaceQuery, spaceTest, unusedCast,
+		hostPointer, narrowToUnlisted,
+		narrowPointers, narrowAccess, narrowCompare, narrowCall, roundTrip, spaceQuery, spaceTest, unusedCast,
 	},
 	Func: resolveFunc,
 }
@@ -27,12 +28,13 @@ var (
 		Name:     "narrow-access",
 		Identity: "load (generic p) => load p, and so for store, atomicrmw and cmpxchg",
 		When: "The back end has such an access in that space: constant memory has no stores, and neither it nor private memory has " +
-			"atomics. A volatile access moves only on NVIDIA, or with -platform.",
+			"atomics, but for private loads and stores on Intel's GPUs. A volatile access moves only on NVIDIA, or with -platform.",
 	}
 	narrowCompare = &pass.Rule{
 		Name:     "narrow-compare",
 		Identity: "icmp (generic p), (generic q) => icmp p, q",
-		When:     "Both come from one space, and the comparison is for equality, or is unsigned in a space that shares its null with the generic one.",
+		When: "Both come from one space, and the comparison is for equality, " +
+			"or is unsigned in a space that shares its null with the generic one, or the cast changes no bit.",
 	}
 	narrowCall = &pass.Rule{
 		Name:     "narrow-call",
@@ -47,7 +49,7 @@ var (
 	spaceQuery = &pass.Rule{
 		Name:     "space-query",
 		Identity: "to_local(generic p) => p or null, and so for to_private and to_global",
-		When:     "The space of p is known, and is not the constant one.",
+		When:     "The space of p is known. Whether constant memory counts as global is left open.",
 	}
 	spaceTest = &pass.Rule{
 		Name:     "space-test",
@@ -66,6 +68,7 @@ func resolveFunc(c *pass.Context, f *edit.Func) {
 		return
 	}
 	markHostPointers(c, f)
+	narrowUnlisted(c, f)
 	narrow(f, c.Begin)
 	if c.WantsMissed() {
 		explain(c, f)

@@ -111,7 +111,10 @@ func (s spaces) isOffGlobal(c constant.Constant) bool {
 }
 
 func (s spaces) leavesGlobal(code op.Code, from, to types.Type) bool {
-	return (code == op.IntToPtr || code == op.AddrSpaceCast) && s.MemoryOf(to) == target.Generic && s.MemoryOf(from) != target.Global
+	space, _ := irx.Space(from)
+	memory := s.MemoryOf(from)
+	isGlobal := memory == target.Global || memory == target.Constant && s.ConstantIsGlobal() && s.KeepsBits(space)
+	return (code == op.IntToPtr || code == op.AddrSpaceCast) && s.MemoryOf(to) == target.Generic && !isGlobal
 }
 
 func (s spaces) hazardsIn(graph *callgraph.Graph, node *callgraph.Node) (h hazards) {

@@ -59,7 +59,8 @@ func (s *inference) spaceFor(use *edit.Use) (types.AddrSpace, bool) {
 	user := use.User()
 	if user.Op() == op.ICmp {
 		space, ok := s.named(s.originOf(user.Operand(0)) | s.originOf(user.Operand(1)))
-		keepsOrder := !user.Pred().IsSigned() && s.KeepsNull(space) // elsewhere the cast moves null from the top to the bottom
+		// Elsewhere the cast moves null from the top to the bottom.
+		keepsOrder := s.KeepsNull(space) && (!user.Pred().IsSigned() || s.KeepsBits(space))
 		return space, ok && (user.Pred().IsEquality() || keepsOrder) && !user.Flags().Has(op.SameSign)
 	}
 	o := s.originOf(use.Value())
@@ -88,7 +89,10 @@ func demandsOf(use *edit.Use) (demands target.Access) {
 		demands |= target.Volatile
 	}
 	if user.IsAtomic() {
-		demands |= target.Atomic
+		demands |= target.Ordered
+		if user.Op() == op.AtomicRMW || user.Op() == op.CmpXchg {
+			demands |= target.Atomic
+		}
 		if user.Op() != op.AtomicRMW && types.IsVector(user.ElemType()) {
 			demands |= target.AtomicVector
 		}
@@ -110,7 +114,8 @@ func (s *inference) callTakes(use *edit.Use, space types.AddrSpace) bool {
 		return false
 	case row.IsSpaceQuery():
 		answer, _ := irx.Space(call.Type())
-		return memory != target.Constant && (s.Memory(answer) == memory || s.KeepsNull(answer))
+		isOpen := memory == target.Constant && s.Memory(answer) == target.Global
+		return !isOpen && (s.Memory(answer) == memory || s.KeepsNull(answer))
 	case row.IsMasked() && !isAccessed(use):
 		return false
 	case row.IsIBCopy():

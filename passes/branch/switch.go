@@ -16,11 +16,8 @@ var flattenSwitchPass = &pass.Pass{
 		"Unlike IGC, llopt also takes cases that go straight to the join, and erases the emptied blocks.",
 	Rules: []*pass.Rule{switchToSelects},
 	Func: func(c *pass.Context, f *edit.Func) {
-		if switches := f.Find(op.Switch); switches != nil {
-			addresses := address.New(f)
-			for _, choice := range switches {
-				flattenSwitch(c, choice, addresses)
-			}
+		for _, choice := range f.Find(op.Switch) {
+			flattenSwitch(c, choice)
 		}
 	},
 }
@@ -37,7 +34,7 @@ var switchToSelects = &pass.Rule{
 		"and sample no texture, and all meet in a block with phis that nothing else leads to.",
 }
 
-func flattenSwitch(c *pass.Context, choice *edit.Inst, addresses *address.Analysis) {
+func flattenSwitch(c *pass.Context, choice *edit.Inst) {
 	if cases := len(choice.Targets()) - 1; cases == 0 || cases > maxCases {
 		return
 	}
@@ -56,7 +53,7 @@ func flattenSwitch(c *pass.Context, choice *edit.Inst, addresses *address.Analys
 		}
 	}
 	if slices.ContainsFunc(join.Preds(), func(pred *edit.Block) bool { return !slices.Contains(sources, pred) }) ||
-		slices.ContainsFunc(arms, func(arm *edit.Block) bool { return !isCheapArm(c, choice, arm, addresses) }) ||
+		slices.ContainsFunc(arms, func(arm *edit.Block) bool { return !isCheapArm(c, choice, arm) }) ||
 		!c.Begin(switchToSelects, choice) {
 		return
 	}
@@ -97,7 +94,7 @@ func joinOf(choice *edit.Inst) (join *edit.Block) {
 	return join
 }
 
-func isCheapArm(c *pass.Context, choice *edit.Inst, arm *edit.Block, addresses *address.Analysis) bool {
+func isCheapArm(c *pass.Context, choice *edit.Inst, arm *edit.Block) bool {
 	if arm == choice.Block() || arm.IsAddressTaken() ||
 		slices.ContainsFunc(arm.Preds(), func(pred *edit.Block) bool { return pred != choice.Block() }) {
 		return false
@@ -106,7 +103,8 @@ func isCheapArm(c *pass.Context, choice *edit.Inst, arm *edit.Block, addresses *
 		if n == maxArmInsts {
 			return false
 		}
-		if row := i.Known(); row == known.SamplePtr || row == known.SampleBPtr || !i.IsSpeculatable() && !addresses.IsSafeLoad(i) {
+		samples := i.Known() == known.SamplePtr || i.Known() == known.SampleBPtr
+		if samples || !i.IsSpeculatable() && !address.IsSafeToSpeculate(i) {
 			c.Missed(switchToSelects, choice, "%s should run only in its own case", pass.Describe(i))
 			return false
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/types"
 
+	"github.com/llopt/llopt/internal/simplify"
 	"github.com/llopt/llopt/pkg/analysis/address"
 	"github.com/llopt/llopt/pkg/arith"
 	"github.com/llopt/llopt/pkg/edit"
@@ -55,19 +56,12 @@ var foldNumericAddress = &pass.Rule{
 	Identity: "ptrtoint (inttoptr C + D) => C + D",
 	When:     "The address starts from a number or null, in a space whose pointers are plain integers.",
 	On:       []op.Code{op.PtrToInt},
-	Rewrite: func(c *pass.Context, i *edit.Inst) edit.Value {
-		pointer := i.Operand(0)
-		space, _ := irx.Space(pointer.Type())
-		width := c.Target.PointerBits(space)
-		if !types.IsPointer(pointer.Type()) || !c.Target.IsIntegral(space) || width != c.Target.IndexBits(space) || width > 64 {
-			return nil
-		}
-		base, offset := address.Fixed(i.Func(), pointer)
-		start, ok := numberIn(base)
+	Rewrite: func(_ *pass.Context, i *edit.Inst) edit.Value {
+		number, ok := numericValue(i.Func(), i.Operand(0))
 		if !ok {
 			return nil
 		}
-		return irx.FromBits(i.Type(), start.ZExt(width).Add(arith.Sint(width, offset)).ZExt(irx.ScalarBits(i.Type())))
+		return irx.FromBits(i.Type(), number.ZExt(irx.ScalarBits(i.Type())))
 	},
 }
 
@@ -82,10 +76,79 @@ func numberIn(pointer edit.Value) (arith.Int, bool) {
 	return arith.Bool(false), irx.IsZero(pointer)
 }
 
+// numericValue returns the bits of a pointer that starts from a number or null.
+func numericValue(f *edit.Func, pointer edit.Value) (arith.Int, bool) {
+	width, ok := plainWidth(f, pointer)
+	if !ok {
+		return arith.Int{}, false
+	}
+	base, offset := address.Fixed(f, pointer)
+	start, ok := numberIn(base)
+	if !ok {
+		return arith.Int{}, false
+	}
+	return start.ZExt(width).Add(arith.Sint(width, offset)), true
+}
+
+// plainWidth returns the width of a scalar pointer that is a plain integer.
+func plainWidth(f *edit.Func, pointer edit.Value) (int, bool) {
+	on := f.Module.Target
+	space, _ := irx.Space(pointer.Type())
+	width := on.PointerBits(space)
+	return width, types.IsPointer(pointer.Type()) && on.IsIntegral(space) && width == on.IndexBits(space) && width <= 64
+}
+
+var subtractAddresses = &pass.Rule{
+	Name:     "subtract-addresses",
+	Identity: "ptrtoint (@a + C) - ptrtoint (@a + D) => C - D",
+	When:     "The integers are no wider than the pointers, which are plain integers.",
+	On:       []op.Code{op.Sub},
+	Rewrite: func(_ *pass.Context, i *edit.Inst) edit.Value {
+		x, y := pointerIn(i.Operand(0)), pointerIn(i.Operand(1))
+		if x == nil || y == nil {
+			return nil
+		}
+		baseX, offsetX := address.Fixed(i.Func(), x)
+		baseY, offsetY := address.Fixed(i.Func(), y)
+		if width, ok := plainWidth(i.Func(), x); !ok || baseX != baseY || irx.GlobalIdent(baseX) == nil || width < irx.ScalarBits(i.Type()) {
+			return nil
+		}
+		return irx.Int(i.Type(), offsetX-offsetY)
+	},
+}
+
+// pointerIn returns the pointer that an integer was made from, or nil.
+func pointerIn(v edit.Value) edit.Value {
+	if cast := edit.As(v, op.PtrToInt); cast != nil {
+		return cast.Operand(0)
+	}
+	if e, ok := irx.ExprOf(v); ok && e.Op == op.PtrToInt {
+		return e.Operands[0]
+	}
+	return nil
+}
+
+var compareNumericAddresses = &pass.Rule{
+	Name:     "compare-numeric-addresses",
+	Identity: "inttoptr C < inttoptr D => C < D",
+	When:     "Both addresses start from a number or null, in a space whose pointers are plain integers.",
+	On:       []op.Code{op.ICmp},
+	Rewrite: func(_ *pass.Context, i *edit.Inst) edit.Value {
+		x, xOK := numericValue(i.Func(), i.Operand(0))
+		y, yOK := numericValue(i.Func(), i.Operand(1))
+		if !xOK || !yOK {
+			return nil
+		}
+		holds, _ := arith.Compare(i.Pred(), 0, x, y)
+		return irx.FromBits(i.Type(), holds)
+	},
+}
+
 var compareAddresses = &pass.Rule{
 	Name:     "compare-addresses",
 	Identity: "@a + C == @a + D => C == D; @a + C == @b + D, @a + C == null => false",
-	When: "The test is for equality. Two different globals are defined here, cannot be replaced or merged, and hold the " +
+	When: "An order needs one global, and inbounds. A function is not null. " +
+		"Two different globals are defined here, cannot be replaced or merged, and hold the " +
 		"addresses; so does a global that is compared with null, in address space 0.",
 	On: []op.Code{op.ICmp},
 	Rewrite: func(c *pass.Context, i *edit.Inst) edit.Value {
@@ -93,8 +156,11 @@ var compareAddresses = &pass.Rule{
 		if irx.IsZero(x) {
 			x, y = y, x
 		}
-		if !i.Pred().IsEquality() || !types.IsPointer(x.Type()) || !irx.IsConstant(x) || !irx.IsConstant(y) {
+		if !types.IsPointer(x.Type()) || !irx.IsConstant(x) || !irx.IsConstant(y) {
 			return nil
+		}
+		if _, isFunction := x.(*ir.Func); isFunction || !i.Pred().IsEquality() {
+			return simplify.Compare(i.Func(), i.Pred(), i.Operand(0), i.Operand(1))
 		}
 		baseX, offsetX := address.Fixed(i.Func(), x)
 		baseY, offsetY := address.Fixed(i.Func(), y)

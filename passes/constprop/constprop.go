@@ -22,7 +22,8 @@ var constPropPass = &pass.Pass{
 // foldingRules return a constant and change nothing themselves.
 var foldingRules = []*pass.Rule{
 	foldOperation, foldEstimate, foldPhi, foldEmptyField, foldGradient, flushSubnormal,
-	foldAddress, foldNumericAddress, compareAddresses, loadGlobal, loadICB, compareAnyLane, extractKnownLane,
+	foldAddress, foldNumericAddress, compareAddresses, compareNumericAddresses, subtractAddresses,
+	foldIsConstant, loadGlobal, loadICB, compareAnyLane, extractKnownLane,
 }
 
 var clampICBPass = &pass.Pass{

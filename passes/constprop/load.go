@@ -4,6 +4,7 @@ import (
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/enum"
 
+	"github.com/llopt/llopt/internal/simplify"
 	"github.com/llopt/llopt/pkg/analysis/address"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irx"
@@ -14,23 +15,11 @@ import (
 var loadGlobal = &pass.Rule{
 	Name:     "load-global",
 	Identity: "load (@table + C) => what @table holds there",
-	When:     "The load is simple and lies inside a constant global that no other module can replace or initialize. The address may be cast to another space.",
-	On:       []op.Code{op.Load},
+	When: "The load is simple and lies inside a constant global that no other module can replace or initialize. " +
+		"The address may be an alias, or cast to another space.",
+	On: []op.Code{op.Load},
 	Rewrite: func(_ *pass.Context, load *edit.Inst) edit.Value {
-		if !load.IsSimple() {
-			return nil
-		}
-		base, offset := address.Fixed(load.Func(), load.Address())
-		if cast := address.Source(base); irx.IsConstant(base) && cast != nil && irx.CanCast(op.AddrSpaceCast, cast.Type(), base.Type()) {
-			var before int64
-			base, before = address.Fixed(load.Func(), cast)
-			offset += before
-		}
-		global, ok := base.(*ir.Global)
-		if ok && global.Immutable && isFinal(load.Func().Module.IR, global) && !global.ExternallyInitialized {
-			return load.Func().Folder().Load(load.Type(), global.Init, offset)
-		}
-		return nil
+		return simplify.Load(load, load.Address())
 	},
 }
 
@@ -39,6 +28,9 @@ func startsAtGlobal(pointer edit.Value) bool {
 	for n := 0; n < maxSteps && pointer != nil; n++ {
 		if global, ok := pointer.(*ir.Global); ok {
 			return global.Immutable
+		}
+		if _, ok := pointer.(*ir.Alias); ok {
+			return true
 		}
 		pointer = address.Source(pointer)
 	}

@@ -59,7 +59,9 @@ func (p *propagation) mayChange(i *edit.Inst) bool {
 	case op.ExtractElement:
 		return edit.As(i.Operand(0), op.InsertElement, op.Select) != nil || !isComputed(i.Operand(0))
 	case op.ICmp, op.FCmp:
-		return edit.As(i.Operand(0), op.ExtractElement) != nil || !isComputed(i.Operand(0))
+		return edit.As(i.Operand(0), op.ExtractElement, op.IntToPtr) != nil || !isComputed(i.Operand(0))
+	case op.Sub:
+		return edit.As(i.Operand(0), op.PtrToInt) != nil || !isComputed(i.Operand(0))
 	default:
 		return rulesByOpcode[code] != nil && i.NumOperands() > 0 && (!isComputed(i.Operand(0)) || i.Operand(0) == edit.Value(i))
 	}

@@ -56,7 +56,7 @@ func optimizeGlobals(c *pass.Context, m *edit.Module) {
 	usages := map[*ir.Global]*usage{}
 	for _, g := range m.IR.Globals {
 		isInternal := g.Linkage == enum.LinkageInternal || g.Linkage == enum.LinkagePrivate
-		if isInternal && !g.Immutable && !g.ExternallyInitialized && g.Section == "" && !irx.HasAttr(g.FuncAttrs, known.InRegisters) {
+		if isInternal && !g.Immutable && !g.ExternallyInitialized && g.Section == "" && !irx.HasStringAttr(g.FuncAttrs, known.InRegisters) {
 			usages[g] = &usage{}
 		}
 	}

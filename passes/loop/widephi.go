@@ -65,6 +65,7 @@ func (s slice) source(lanes int) (slice, bool) {
 // narrowest traces some lanes back through shuffles, to the shortest vector that has them all.
 func (s slice) narrowest(lanes int) slice {
 	const maxJoins = 64
+	start := s
 	best := s
 	for range maxJoins {
 		var ok bool
@@ -72,7 +73,9 @@ func (s slice) narrowest(lanes int) slice {
 		if !ok {
 			break
 		}
-		if irx.Lanes(s.vector.Type()) < irx.Lanes(best.vector.Type()) {
+		// A part may also be as wide as the whole, with lanes to spare.
+		isEnd := best == start && edit.As(s.vector, op.ShuffleVector, op.BitCast, op.Phi) == nil && irx.Equal(s.vector.Type(), start.vector.Type())
+		if isEnd || irx.Lanes(s.vector.Type()) < irx.Lanes(best.vector.Type()) {
 			best = s
 		}
 	}

@@ -37,7 +37,7 @@ func (o *optimizer) removeBlockReads(references []reference) {
 		largest := leader
 		for m := n + 1; m < len(references) && int(references[m].position-leader.position) <= o.window; m++ {
 			if r := &references[m]; o.isBlockRead(r) {
-				if other := o.aliases.At(r.inst.Operand(0), alias.Anywhere); other.Address == at.Address && other.Space == at.Space {
+				if other := o.aliases.At(r.inst.Operand(0), alias.Anywhere); other.Address == at.Address {
 					reads = append(reads, r)
 					if o.c.Target.Bits(r.inst.Type()) > o.c.Target.Bits(largest.inst.Type()) {
 						largest = r
@@ -62,7 +62,11 @@ func (o *optimizer) serve(reads []*reference, largest *reference) {
 		}
 		if s.Builder == nil {
 			if wide != leader.inst {
-				address := edit.Before(leader.inst).BitCast(leader.inst.Operand(0), wide.Operand(0).Type())
+				cast := op.BitCast
+				if !irx.CanCast(cast, leader.inst.Operand(0).Type(), wide.Operand(0).Type()) {
+					cast = op.AddrSpaceCast
+				}
+				address := edit.Before(leader.inst).Cast(cast, leader.inst.Operand(0), wide.Operand(0).Type())
 				wide.MoveBefore(leader.inst)
 				wide.SetOperand(0, address)
 			}

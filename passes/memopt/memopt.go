@@ -4,6 +4,9 @@ package memopt
 import (
 	"slices"
 
+	"github.com/llir/llvm/ir/types"
+
+	"github.com/llopt/llopt/pkg/analysis/address"
 	"github.com/llopt/llopt/pkg/analysis/alias"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/op"
@@ -67,7 +70,7 @@ func optimizeFunc(c *pass.Context, f *edit.Func, cautious bool) {
 		return
 	}
 	o := &optimizer{
-		c: c, f: f, aliases: alias.New(f), window: c.Regkeys.Int(target.MemOptWindowSize),
+		c: c, f: f, aliases: aliasesFor(c, f), window: c.Regkeys.Int(target.MemOptWindowSize),
 		widths: widthsFor(c, f, cautious), blocks: make([]listing, f.NumBlocks()), buffers: pass.Scratch[buffers](c),
 	}
 	if c.WantsMissed() && !c.Target.IsKnown() {
@@ -124,4 +127,12 @@ func explainUnknownLayout(c *pass.Context, f *edit.Func) {
 			return
 		}
 	}
+}
+
+// aliasesFor takes the liberty of computing addresses in the registers that IGC will, if it may.
+func aliasesFor(c *pass.Context, f *edit.Func) *alias.Analysis {
+	if !c.Relaxed || c.Platform == "" {
+		return alias.New(f)
+	}
+	return alias.With(f, address.NewNarrow(f, func(space types.AddrSpace) int { return registerBits(c.Target, space) }))
 }

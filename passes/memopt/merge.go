@@ -12,7 +12,8 @@ import (
 	"github.com/llopt/llopt/pkg/target"
 )
 
-const mixesPointers = "Merges pointers with other kinds of element, by way of integers."
+const mergeLiberties = "Merges pointers with other kinds of element, by way of integers. " +
+	"With a platform, computes resource and private addresses in 32 bits, as the hardware does."
 
 var (
 	mergeLoads = &pass.Rule{
@@ -20,13 +21,13 @@ var (
 		Identity: "load p; load p+4 => load <2 x T> p",
 		When: "The target has an access of that width and alignment, and the later loads can rise to the first. " +
 			"The vector may span a gap, except through a noalias pointer.",
-		Relaxed: mixesPointers + " Spans gaps through noalias pointers.",
+		Relaxed: mergeLiberties + " Spans gaps through noalias pointers.",
 	}
 	mergeStores = &pass.Rule{
 		Name:     "merge-stores",
 		Identity: "store x, p; store y, p+4 => store <x, y>, p",
 		When:     "The target has an access of that width and alignment, and the earlier stores can sink to the last.",
-		Relaxed:  mixesPointers,
+		Relaxed:  mergeLiberties,
 	}
 )
 

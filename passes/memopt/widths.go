@@ -10,7 +10,10 @@ import (
 	"github.com/llopt/llopt/pkg/target"
 )
 
-const maxBytes = 64
+const (
+	maxBytes   = 64
+	eightWords = 32
+)
 
 // shape describes a merged access, in bytes.
 type shape struct {
@@ -30,6 +33,8 @@ type widths struct {
 	regkeys target.Regkeys
 	// cautious says to merge only what pays once the back end has done its part.
 	cautious bool
+	// allowsEight is IGC's AllowVector8LoadStore.
+	allowsEight bool
 	// precedesIGC says to allow for the whole of Intel's compiler being still ahead.
 	precedesIGC bool
 	bySpace     []spaceMerges    // filled as spaces are met
@@ -42,7 +47,7 @@ type spaceMerges struct {
 }
 
 func widthsFor(c *pass.Context, f *edit.Func, cautious bool) widths {
-	w := widths{Target: c.Target, f: f, regkeys: c.Regkeys, cautious: cautious}
+	w := widths{Target: c.Target, f: f, regkeys: c.Regkeys, cautious: cautious, allowsEight: c.AllowVector8LoadStore}
 	w.precedesIGC = cautious && w.in(0).ByIGC && f.Module.IR.TargetTriple != "" && w.IGC.Functions == nil
 	return w
 }
@@ -79,6 +84,8 @@ func (w *widths) limit(leader *reference) int64 {
 		return merges.LaneBytes
 	case !merges.ByIGC:
 		return merges.MaxBytes
+	case w.allowsEight && (w.Platform == "" || leader.access == op.Store):
+		return eightWords
 	case w.Platform == "" || leader.access == op.Store:
 		return merges.LaneBytes
 	case w.regkeys.Int(target.UniformMemOpt4OW) == 1:
@@ -106,7 +113,7 @@ func (w *widths) allows(leader *reference, s shape) bool {
 }
 
 func (w *widths) intelAllows(merges target.Merges, leader *reference, s shape) bool {
-	profitable := s.bytes <= merges.LaneBytes && merges.HasSize(s.bytes)
+	profitable := s.bytes <= merges.LaneBytes && merges.HasSize(s.bytes) || w.allowsEight && s.bytes == eightWords && s.lane >= 4
 	// Below a word of alignment the hardware gathers bytes, at most eight for each lane.
 	aligned := s.align >= merges.EnoughAlign || s.bytes <= 8 && s.memberAlign < merges.EnoughAlign
 	if w.precedesIGC && s.align < merges.EnoughAlign { // IGC would split it, and merge the pieces worse than the originals

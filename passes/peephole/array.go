@@ -26,7 +26,7 @@ var shrinkArray = explaining(&pass.Rule{
 	On:      on(op.Alloca),
 }, func(c *pass.Context, rule *pass.Rule, alloca *edit.Inst) bool {
 	array, ok := alloca.ElemType().(*types.ArrayType)
-	if !ok || alloca.NumOperands() > 0 || array.Len > math.MaxInt32 || !isScalar(array.ElemType) || !c.Target.IsSized(array) {
+	if !ok || alloca.NumOperands() > 0 && !irx.IsOne(alloca.Operand(0)) || array.Len > math.MaxInt32 || !isScalar(array.ElemType) || !c.Target.IsSized(array) {
 		return false
 	}
 	used := arrayUse{

@@ -5,9 +5,7 @@
 // leave the operands that this makes dead to the pass dce.
 package peephole
 
-import (
-	"github.com/llopt/llopt/pkg/pass"
-)
+import "github.com/llopt/llopt/pkg/pass"
 
 // Passes lists the passes of the family.
 func Passes() []*pass.Pass {

@@ -38,11 +38,11 @@ var shareReciprocal = &pass.Rule{
 var splitDivision = &pass.Rule{
 	Name:     "split-division",
 	Identity: "x / z => x * (1.0 / z)",
-	When:     "The division has arcp and is on half or float, and z is not constant. The hardware's reciprocal is much faster than its division.",
+	When:     "The division has arcp and is on half, bfloat or float, and z is not constant. The hardware's reciprocal is much faster than its division.",
 	Needs:    pass.Platform,
 	On:       on(op.FDiv),
 	Apply: func(_ *pass.Context, i *edit.Inst) bool {
-		fires := allowsReciprocal(i) && isHalfOrFloat(i.Type())
+		fires := allowsReciprocal(i) && irx.ScalarBits(i.Type()) <= 32
 		if fires {
 			multiplyByReciprocal(edit.Before(i), i)
 		}

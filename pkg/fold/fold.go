@@ -119,6 +119,9 @@ func (f Folder) mayFlush(t types.Type, bits arith.Int) bool {
 
 // Binary folds integer or floating-point arithmetic.
 func (f Folder) Binary(code op.Code, flags op.Flags, x, y value.Value) constant.Constant {
+	if t, ok := x.Type().(*types.FloatType); ok && t.Kind == types.FloatKindFP128 {
+		return quadBinary(code, x, y)
+	}
 	return f.lanewise(x.Type(), func(l known.Lane) (arith.Int, arith.Outcome) {
 		if code.IsFloatBinary() {
 			return l.In.Format.Binary(code, flags, l.Args[0], l.Args[1])

@@ -88,7 +88,7 @@ func canAccessAs(access *edit.Inst, t types.Type) bool {
 	layout := layoutOf(access.Func())
 	fillsBytes := func(t types.Type) bool {
 		_, isPointer := irx.Space(t)
-		return layout.IsSized(t) && (isPointer || irx.ScalarBits(t) > 0 && irx.ScalarBits(t)%8 == 0)
+		return layout.IsSized(t) && (isPointer || irx.ScalarBits(t) > 0 && layout.Bits(t)%8 == 0)
 	}
 	// LLVM turns the cast of a pointer to a one-lane vector into a getelementptr, which GenX cannot keep in registers.
 	oneLane := irx.Lanes(GlobalOf(access.Address()).ContentType) == 1

@@ -53,6 +53,16 @@ func TestAccessesOfGlobals(t *testing.T) {
 	}
 }
 
+func TestVolatileAccessesOfARegisterVariable(t *testing.T) {
+	volatile := strings.NewReplacer("load <", "load volatile <", "store <", "store volatile <").Replace(copiesRegion)
+	register := strings.Replace(volatile, "zeroinitializer", `zeroinitializer "genx_volatile"`, 1)
+	for source, want := range map[string]bool{volatile: false, register: true} {
+		if got := genx.IsIdentityStore(irtest.Func(t, source).Find(op.Store)[0]); got != want {
+			t.Errorf("IsIdentityStore is %v in %s", got, source)
+		}
+	}
+}
+
 func TestMayWriteBetween(t *testing.T) {
 	const source = `
 @g = global [2 x i32] zeroinitializer

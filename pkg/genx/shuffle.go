@@ -90,7 +90,8 @@ func (s Shuffle) Splat() (source edit.Value, lane int, ok bool) {
 	source = s.Inst.Operand(lane / s.width)
 	lane = lane % s.width
 	if insert := edit.As(source, op.InsertElement); insert != nil {
-		if at, ok := irx.IndexOf(insert.Operand(2), s.width); ok && at == lane {
+		// In a vector of one lane, any other index gives poison.
+		if at, ok := irx.IndexOf(insert.Operand(2), s.width); ok && at == lane || s.width == 1 {
 			return insert.Operand(1), 0, true
 		}
 	}

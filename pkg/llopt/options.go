@@ -114,6 +114,7 @@ func (o *Options) AddFlags(flags *flag.FlagSet) {
 	flags.BoolVar(&o.WholeProgram, "whole-program", false, "assume that only kernels are called from outside")
 	flags.Func("regkey", "set IGC's switches from a `list` such as A=1,B; may repeat", o.Regkeys.Set)
 	flags.BoolVar(&o.RemoveRedundantBlockReads, "remove-red-blockreads", false, "let igc-memopt remove redundant block reads")
+	flags.BoolVar(&o.AllowVector8LoadStore, "allow-vector8-load-store", false, "let igc-memopt merge up to eight words")
 	flags.BoolVar(&o.SimplifyGEP, "override-enable-simplify-gep", false, "let igc-const-prop simplify adds and getelementptrs")
 	flags.BoolVar(&o.VerifyEach, "verify-each", false, "verify the module after every pass")
 	flags.BoolVar(&o.Check, "check", o.Check, "run each changed function before and after every pass, and compare")

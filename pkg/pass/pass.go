@@ -131,6 +131,8 @@ type Settings struct {
 	Level int
 	// RemoveRedundantBlockReads is IGC's -remove-red-blockreads.
 	RemoveRedundantBlockReads bool
+	// AllowVector8LoadStore lets igc-memopt make accesses of eight words, as that parameter of IGC's MemOpt does.
+	AllowVector8LoadStore bool
 	// SimplifyGEP is IGC's -override-enable-simplify-gep.
 	SimplifyGEP bool
 }

@@ -68,9 +68,10 @@ type space struct {
 }
 
 const (
-	ptx    = Read | Write | Masked
-	plain  = ptx | MoveAcross
-	shared = plain | Atomic
+	atomics = Ordered | Atomic
+	ptx     = Read | Write | Masked
+	plain   = ptx | MoveAcross
+	shared  = plain | atomics
 )
 
 var rows = [...]row{
@@ -90,11 +91,13 @@ var rows = [...]row{
 			{memory: Generic, keepsNull: true},
 		},
 	},
-	// As SPIR. IGC's own ResolveGAS moves volatile accesses too, and any offset.
+	// As SPIR. IGC's own ResolveGAS moves volatile accesses too, any offset, and private atomic loads and stores.
+	// It takes constant memory for global memory.
 	Intel: {
-		name: "an Intel GPU", isGPU: true, hasResources: true, nativeInts: []int{8, 16, 32, 64}, merges: intelMerges,
+		name: "an Intel GPU", isGPU: true, hasResources: true, constantIsGlobal: true,
+		nativeInts: []int{8, 16, 32, 64}, merges: intelMerges,
 		spaces: []space{
-			{memory: Private, keepsNull: true, keepsOffsets: true, takes: plain | Volatile},
+			{memory: Private, keepsNull: true, keepsOffsets: true, takes: plain | Volatile | Ordered},
 			{memory: Global, keepsNull: true, keepsBits: true, keepsOffsets: true, takes: shared | Volatile},
 			{memory: Constant, keepsNull: true, keepsBits: true, keepsOffsets: true, takes: Read | MoveAcross},
 			{memory: Local, keepsNull: true, keepsOffsets: true, takes: shared | Volatile},
@@ -144,8 +147,8 @@ var rows = [...]row{
 		stack: Stack{Registers: 48, LargestInRegisters: 512, AccessBytes: 8, Tables: Global, BytewiseFill: 128, BytewiseCopy: 128},
 		spaces: []space{
 			0: {memory: Generic, keepsNull: true},
-			1: {memory: Global, keepsNull: true, keepsBits: true, keepsOffsets: true, takes: ptx | Atomic | Volatile},
-			3: {memory: Local, takes: ptx | Atomic | Volatile},
+			1: {memory: Global, keepsNull: true, keepsBits: true, keepsOffsets: true, takes: ptx | atomics | Volatile},
+			3: {memory: Local, takes: ptx | atomics | Volatile},
 			4: {memory: Constant, takes: Read | Masked},
 			5: {memory: Private, takes: ptx},
 		},

@@ -102,6 +102,8 @@ type Access uint8
 const (
 	Read Access = 1 << iota
 	Write
+	// Ordered is any atomic access, and Atomic one that reads and writes in one step.
+	Ordered
 	Atomic
 	// AtomicVector is an atomic load or store of a vector.
 	AtomicVector

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/constant"
 	"github.com/llir/llvm/ir/types"
 
 	"github.com/llopt/llopt/pkg/edit"
@@ -29,7 +30,7 @@ type Address struct {
 // Anchor is a base pointer plus symbolic terms. One Analysis makes each only
 // once, so anchors can be compared with == and used as keys.
 type Anchor struct {
-	// Base is the pointer that the terms are added to. For an inttoptr it is nil,
+	// Base is the pointer that the terms are added to. For an inttoptr or null it is nil,
 	// and the terms are the integer.
 	Base edit.Value
 
@@ -88,7 +89,12 @@ type Analysis struct {
 	sums       map[reading]sum
 	twins      map[arms]Address
 
+	bounds map[atom]int64 // of those that are not negative and have one
+
 	isNumbered bool
+	// widthOf gives the bits in which the addresses of a space are computed.
+	widthOf func(types.AddrSpace) int
+	nesting int // of pointer phis whose start is being read
 
 	chain   []step // scratch, as is indices
 	indices []edit.Value
@@ -97,7 +103,7 @@ type Analysis struct {
 // New returns an analysis of f, which works as questions are asked.
 func New(f *edit.Func) *Analysis {
 	return &Analysis{
-		target: f.Module.Target, byID: make([]int32, f.NumValues()),
+		target: f.Module.Target, widthOf: f.Module.Target.IndexBits, byID: make([]int32, f.NumValues()),
 		anchors: map[atom]*Anchor{}, values: map[edit.Value]atom{}, operations: map[recipe]atom{}, sums: map[reading]sum{},
 	}
 }
@@ -107,6 +113,13 @@ func New(f *edit.Func) *Analysis {
 func NewNumbered(f *edit.Func) *Analysis {
 	a := New(f)
 	a.isNumbered = true
+	return a
+}
+
+// NewNarrow is New for hardware that computes the addresses of some spaces in fewer bits than the layout says.
+func NewNarrow(f *edit.Func, widthOf func(types.AddrSpace) int) *Analysis {
+	a := New(f)
+	a.widthOf = func(space types.AddrSpace) int { return min(widthOf(space), a.target.IndexBits(space)) }
 	return a
 }
 
@@ -185,7 +198,7 @@ func (a *Analysis) opens(s step) bool {
 	from, to := spaceOf(s.from), spaceOf(s.value)
 	family := a.target.Family
 	return from == to || family.Memory(from) != target.Unknown && family.Memory(to) != target.Unknown &&
-		a.target.IsKnown() && a.target.IndexBits(from) == a.target.IndexBits(to)
+		a.target.IsKnown() && a.widthOf(from) == a.widthOf(to)
 }
 
 func spaceOf(pointer edit.Value) types.AddrSpace {
@@ -196,9 +209,13 @@ func spaceOf(pointer edit.Value) types.AddrSpace {
 // start returns the address of a pointer that is derived from no other.
 func (a *Analysis) start(s step) Address {
 	space := spaceOf(s.value)
-	width := min(a.target.IndexBits(space), 64)
-	if s.code == op.IntToPtr && a.target.IsIntegral(space) && a.target.PointerBits(space) == width {
+	width := min(a.widthOf(space), 64)
+	_, isNull := s.value.(*constant.Null)
+	if (s.code == op.IntToPtr || isNull) && a.target.IsIntegral(space) && a.target.PointerBits(space) == min(a.target.IndexBits(space), 64) {
 		origin := a.intern(recipe{code: op.IntToPtr, number: int64(space)})
+		if isNull {
+			return a.place(Anchor{origin: origin, width: width}, sum{})
+		}
 		return a.place(Anchor{origin: origin, width: width}, a.resized(s.from, op.ZExt, width, maxDepth))
 	}
 	return a.place(Anchor{Base: s.value, origin: a.atomOf(s.value), width: width}, sum{})

@@ -32,12 +32,11 @@ define void @f(ptr %p, i32 %i) {
   ret void
 }`
 
-func TestIsSafeLoad(t *testing.T) {
+func TestIsSafeToSpeculate(t *testing.T) {
 	f := irtest.Func(t, extents)
-	addresses := address.New(f)
 	for _, load := range f.Find(op.Load) {
-		if got := addresses.IsSafeLoad(load); got != strings.HasPrefix(load.Name(), "safe") {
-			t.Errorf("IsSafeLoad(%s) = %v", load.Ident(), got)
+		if got := address.IsSafeToSpeculate(load); got != strings.HasPrefix(load.Name(), "safe") {
+			t.Errorf("IsSafeToSpeculate(%s) = %v", load.Ident(), got)
 		}
 	}
 }

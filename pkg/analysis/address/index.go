@@ -45,6 +45,7 @@ func (a *Analysis) resized(v edit.Value, extension op.Code, width, depth int) su
 			s = a.closed(i, width, depth-1)
 		}
 		a.sums[reading{i, width}] = s
+		a.noteBound(i, s)
 	}
 	return s
 }
@@ -64,9 +65,11 @@ func (a *Analysis) opened(i *edit.Inst, width, depth int) (s sum, ok bool) {
 		return a.result(i, 2, depth).plus(operand(2), 1, width), true
 	case code == op.Phi:
 		return a.pacedCounter(i, width, depth)
+	case code == op.Xor && irx.IsAllOnes(i.Operand(1)):
+		return sum{constant: -1}.plus(operand(0), -1, width), true
 	case code == op.Or && bits.ActsAsAdd(i):
 		return operand(0).plus(operand(1), 1, width), true
-	case code != op.Add && code != op.Sub && code != op.Mul && code != op.Shl || own < width && !keepsSign(i):
+	case code != op.Add && code != op.Sub && code != op.Mul && code != op.Shl || own < width && !bits.KeepsSign(i):
 		return s, false
 	case code == op.Add:
 		return operand(0).plus(operand(1), 1, width), true
@@ -87,14 +90,6 @@ func (a *Analysis) opened(i *edit.Inst, width, depth int) (s sum, ok bool) {
 	symbolicX, symbolicY := sum{terms: x.terms}, sum{terms: y.terms}
 	product := a.operation(op.Mul, a.name(symbolicX), a.name(symbolicY), width)
 	return product.plus(x, y.constant, width).plus(symbolicY, x.constant, width), true
-}
-
-// keepsSign reports whether an add, sub, mul or shl has no signed overflow.
-func keepsSign(i *edit.Inst) bool {
-	if i.Flags().Has(op.NSW) {
-		return true
-	}
-	return i.Op() == op.Add && bits.Of(i).IsNonNegative() && bits.Of(i.Operand(0)).IsNonNegative() && bits.Of(i.Operand(1)).IsNonNegative()
 }
 
 // closed returns i as one term. Copies of one computation get the same term.
@@ -146,6 +141,9 @@ func (a *Analysis) whole(s sum, extension op.Code, own, width int) sum {
 
 // zeroExtended takes out of the extension what was added without wrapping.
 func (a *Analysis) zeroExtended(v edit.Value, width, depth int) sum {
+	if i := edit.As(v, op.Add); i != nil && depth > 0 && irx.IsConstant(i.Operand(1)) && bits.NeverCarries(i) {
+		return a.resized(i.Operand(0), op.ZExt, width, depth-1).plus(a.resized(i.Operand(1), op.ZExt, width, 0), 1, width)
+	}
 	own := irx.ScalarBits(v.Type())
 	added := sum{constant: addedUnsigned(v, 4)}
 	return a.whole(a.resized(v, op.SExt, own, depth).plus(added, -1, own), op.ZExt, own, width).plus(added, 1, width)

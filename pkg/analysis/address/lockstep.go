@@ -63,6 +63,9 @@ func (a *Analysis) pacedCounter(phi *edit.Inst, width, depth int) (sum, bool) {
 	if irx.ScalarBits(phi.Type()) < width {
 		flags = op.NSW
 	}
+	if s, ok := a.counted(phi, flags, width, depth); ok {
+		return s, true
+	}
 	other, n := pacer(phi, flags, func(from, to edit.Value) (int64, bool) {
 		difference := a.resized(to, op.SExt, width, depth).plus(a.resized(from, op.SExt, width, depth), -1, width)
 		return difference.constant, len(difference.terms) == 0
@@ -82,6 +85,9 @@ func (a *Analysis) root(s step) Address {
 	phi := edit.As(s.value, op.Phi)
 	if phi == nil {
 		return a.start(s)
+	}
+	if at, ok := a.walked(phi); ok {
+		return at
 	}
 	other, n := pacer(phi, 0, func(from, to edit.Value) (int64, bool) {
 		fromBase, fromOffset := Fixed(phi.Func(), from)

@@ -49,12 +49,13 @@ type Analysis struct {
 }
 
 // New returns an analysis of f, which works as questions are asked.
-func New(f *edit.Func) *Analysis { return newWith(f, address.New(f)) }
+func New(f *edit.Func) *Analysis { return With(f, address.New(f)) }
 
 // NewNumbered is New for a function that suits address.NewNumbered.
-func NewNumbered(f *edit.Func) *Analysis { return newWith(f, address.NewNumbered(f)) }
+func NewNumbered(f *edit.Func) *Analysis { return With(f, address.NewNumbered(f)) }
 
-func newWith(f *edit.Func, addresses *address.Analysis) *Analysis {
+// With is New on top of an analysis of addresses.
+func With(f *edit.Func, addresses *address.Analysis) *Analysis {
 	return &Analysis{
 		target: f.Module.Target, addresses: addresses,
 		objects: map[edit.Value]*object{}, verdicts: map[[2]*tags]bool{},
@@ -107,7 +108,11 @@ func (a *Analysis) Overlap(x, y *Location) bool {
 	if x.Anchor == y.Anchor {
 		return true
 	}
-	if x.object != y.object && (x.object.excludes(y.object) || y.object.excludes(x.object)) {
+	if least, greatest, ok := a.addresses.Between(x.Address, y.Address); ok && sized && a.target.IsKnown() &&
+		(least >= x.Size || greatest <= -y.Size) {
+		return false
+	}
+	if areApart(x.object, y.object) {
 		return false
 	}
 	if (x.object != y.object || x.Base == nil) && a.target.Family.Disjoint(a.home(x), a.home(y)) {
@@ -152,7 +157,8 @@ func (a *Analysis) affects(i *edit.Inst, l *Location, how known.Effects) bool {
 	}
 	if i.AddressUse() != nil {
 		own := a.Of(i)
-		return a.Overlap(&own, l)
+		onlyReads := i.Op() == op.Load && own.object.isInRegisters() // where volatile only holds the load in place
+		return (!onlyReads || how.Any(known.Reads)) && a.Overlap(&own, l)
 	}
 	if !i.Op().IsCall() {
 		return i.Op() != op.Fence

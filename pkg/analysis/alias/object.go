@@ -11,6 +11,7 @@ import (
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/target"
+	"github.com/llopt/llopt/pkg/target/known"
 )
 
 // object is the value that a pointer is based on.
@@ -18,6 +19,8 @@ type object struct {
 	value    edit.Value // nil for an inttoptr
 	kind     kind
 	readOnly bool
+	// choices has the objects between which phis and selects choose, if they are few.
+	choices []*object
 
 	escapeKnown, escapes bool
 }
@@ -50,7 +53,16 @@ func (a *Analysis) objectOf(base edit.Value) *object {
 
 // Underlying returns the one value that v is derived from, through phis and
 // selects too. If there are several, or they are far away, it returns v.
-func Underlying(v edit.Value) (root edit.Value) {
+func Underlying(v edit.Value) edit.Value {
+	var room [1]edit.Value
+	if roots := rootsOf(v, room[:0]); len(roots) == 1 {
+		return roots[0]
+	}
+	return v
+}
+
+// rootsOf fills a list with the values that v is derived from. It returns nil if they do not fit, or are far away.
+func rootsOf(v edit.Value, roots []edit.Value) []edit.Value {
 	const limit = 24
 	seen := append(make([]edit.Value, 0, limit), v)
 	visit := func(next edit.Value) {
@@ -63,7 +75,7 @@ func Underlying(v edit.Value) (root edit.Value) {
 		choice := edit.As(seen[n], op.Phi, op.Select)
 		switch {
 		case len(seen) > limit || choice != nil && choice.NumOperands() > limit:
-			return v
+			return nil
 		case source != nil:
 			visit(source)
 		case choice != nil:
@@ -72,16 +84,13 @@ func Underlying(v edit.Value) (root edit.Value) {
 					visit(operand)
 				}
 			}
-		case root != nil:
-			return v
+		case len(roots) == cap(roots):
+			return nil
 		default:
-			root = seen[n]
+			roots = append(roots, seen[n])
 		}
 	}
-	if root == nil {
-		return v
-	}
-	return root
+	return roots
 }
 
 func (a *Analysis) classify(v edit.Value) *object {
@@ -108,6 +117,11 @@ func (a *Analysis) classify(v edit.Value) *object {
 		switch {
 		case v.Op() == op.Alloca:
 			o.kind = stack
+		case v.IsPhi() || v.Op() == op.Select:
+			var room [4]edit.Value
+			for _, root := range rootsOf(v, room[:0]) {
+				o.choices = append(o.choices, a.objectOf(root))
+			}
 		case v.Op() == op.Load || v.Op() == op.IntToPtr:
 			o.kind = fetched
 		case v.Op().IsCall() && v.ResultHasAttr("noalias"):
@@ -115,6 +129,25 @@ func (a *Analysis) classify(v edit.Value) *object {
 		}
 	}
 	return o
+}
+
+// areApart reports whether two objects, or all that they may turn out to be, are different ones.
+func areApart(x, y *object) bool {
+	switch {
+	case x == y:
+		return false
+	case x.choices != nil:
+		return !slices.ContainsFunc(x.choices, func(choice *object) bool { return !areApart(choice, y) })
+	case y.choices != nil:
+		return areApart(y, x)
+	}
+	return x.excludes(y) || y.excludes(x)
+}
+
+// isInRegisters reports whether o is a variable that GenX keeps in registers.
+func (o *object) isInRegisters() bool {
+	global, ok := o.value.(*ir.Global)
+	return ok && irx.HasStringAttr(global.FuncAttrs, known.InRegisters)
 }
 
 // excludes reports whether o is the function's own in a way that rules out another object.

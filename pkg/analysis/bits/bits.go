@@ -56,6 +56,35 @@ func ActsAsAdd(i *edit.Inst) bool {
 	return i.Op() == op.Add || i.Op() == op.Or && (i.Flags().Has(op.Disjoint) || Disjoint(i.Operand(0), i.Operand(1)))
 }
 
+// NeverCarries reports whether an add has no unsigned overflow.
+func NeverCarries(add *edit.Inst) bool {
+	return add.Flags().Has(op.NUW) || !arith.WrapsUnsigned(op.Add, Of(add.Operand(0)).Max(), Of(add.Operand(1)).Max())
+}
+
+// KeepsSign reports whether an add, sub, mul or shl has no signed overflow.
+func KeepsSign(i *edit.Inst) bool {
+	if i.Flags().Has(op.NSW) {
+		return true
+	}
+	// Each of them is at its extremes where its operands are.
+	x, y := Of(i.Operand(0)).signedLimits(), Of(i.Operand(1)).signedLimits()
+	if i.Op() == op.Shl && (!y[0].Eq(y[1]) || !y[0].Below(y[0].Width())) {
+		return false
+	}
+	for n := range 4 {
+		if arith.WrapsSigned(i.Op(), x[n/2], y[n%2]) {
+			return false
+		}
+	}
+	return true
+}
+
+func (k Known) signedLimits() [2]arith.Int {
+	sign := arith.MinSigned(k.Ones.Width())
+	open := sign.And(k.Zeros.Or(k.Ones).Not())
+	return [2]arith.Int{k.Min().Or(open), k.Max().And(open.Not())}
+}
+
 func of(v edit.Value, depth int) Known {
 	if c, ok := irx.IntOf(irx.Uniform(v)); ok {
 		return Known{c.Not(), c}

@@ -175,7 +175,7 @@ func counterRange(phi *edit.Inst, r Range) Range {
 			continue
 		}
 		switch step, ok := irx.IntOf(next.Operand(1)); {
-		case ok && step.Is(1) && upperBound(phi, n, start, &r):
+		case ok && upperBound(phi, n, start, step, &r):
 			return r
 		case ok && next.Flags().Has(op.NSW) && step.IsNegative():
 			return Region(op.SLE, start)
@@ -188,9 +188,9 @@ func counterRange(phi *edit.Inst, r Range) Range {
 	return r
 }
 
-// upperBound reports whether a counter that goes up by one is tested against a number above its
+// upperBound reports whether a counter is tested against a number above its
 // start before it goes round along edge n. If so it sets its range.
-func upperBound(phi *edit.Inst, n int, start arith.Int, r *Range) bool {
+func upperBound(phi *edit.Inst, n int, start, step arith.Int, r *Range) bool {
 	end := phi.Targets()[n].Terminator()
 	if end == nil || end.Op() != op.CondBr || end.Targets()[0] == end.Targets()[1] {
 		return false
@@ -206,6 +206,12 @@ func upperBound(phi *edit.Inst, n int, start arith.Int, r *Range) bool {
 	bound, ok := irx.IntOf(test.Operand(1))
 	if !ok || pred != op.NE && pred.Unsigned() != op.ULT || !Region(pred, bound).Has(start) {
 		return false
+	}
+	if !step.Is(1) {
+		if pred == op.ULT {
+			*r = Region(pred, bound)
+		}
+		return pred == op.ULT
 	}
 	*r = Range{Low: start, High: bound.Sub(arith.Uint(bound.Width(), 1))}
 	return true

@@ -25,6 +25,8 @@ var (
 	SSubSat    = lanewise("llvm.ssub.sat", "I I I", saturating(op.Sub, true))
 	UAddSat    = lanewise("llvm.uadd.sat", "I I I", saturating(op.Add, false))
 	USubSat    = lanewise("llvm.usub.sat", "I I I", saturating(op.Sub, false))
+	SMulFix    = lanewise("llvm.smul.fix", "I I I i32", fixedProduct(arith.Int.SExt))
+	UMulFix    = lanewise("llvm.umul.fix", "I I I i32", fixedProduct(arith.Int.ZExt))
 	Expect     = lanewise("llvm.expect", "I I I", first)
 
 	SAddOverflow = overflowing("llvm.sadd.with.overflow", "_ I I", op.Add, arith.WrapsSigned)
@@ -115,4 +117,17 @@ func binary(code op.Code) Evaluator {
 func overflowing(name, signature string, code op.Code, wraps func(op.Code, arith.Int, arith.Int) bool) *Func {
 	carry := func(l Lane) arith.Int { return arith.Bool(wraps(code, l.Args[0], l.Args[1])).ZExt(l.Out.Width) }
 	return define(name, signature, Func{Uniformity: FollowsArguments, Eval: binary(code), Second: total(carry)})
+}
+
+// fixedProduct multiplies fixed-point numbers, and rounds down as LLVM's back ends do.
+func fixedProduct(extend func(arith.Int, int) arith.Int) Evaluator {
+	return func(l Lane) (arith.Int, arith.Outcome) {
+		width := l.In.Width
+		wide := extend(l.Args[0], 2*width+1).Mul(extend(l.Args[1], 2*width+1)).AShr(int(l.Args[2].Uint64()))
+		product := wide.ZExt(width)
+		if !extend(product, 2*width+1).Eq(wide) {
+			return product, arith.Undefined
+		}
+		return product, arith.Defined
+	}
 }
