@@ -9,6 +9,7 @@ import (
 // portable has the passes that make clang's output better for any GPU. The
 // others gain next to nothing there: each back end has its own peepholes.
 var portable = []string{
+	"globaldce<whole-program>",
 	"mem2reg",
 	"hoist-private-tables",
 	"pass-private-by-value",
@@ -27,6 +28,7 @@ var portable = []string{
 // intel is in the order of IGC's own pipeline. specialize-address-spaces does
 // the work of igc-lower-gp-arg and igc-gas-ret-value-propagator.
 var intel = []string{
+	"globaldce<whole-program>",
 	// Address spaces
 	"mem2reg",
 	"specialize-address-spaces",

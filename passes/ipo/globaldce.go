@@ -18,7 +18,10 @@ import (
 var globalDCEPass = &pass.Pass{
 	Name: "globaldce",
 	Doc: "Erases the functions and variables that nothing reaches and no other module needs. " +
-		"Run first, it saves all work on them.",
+		"Run first, it saves all work on them. The default pipelines run it as globaldce<whole-program>, which acts only under that flag.",
+	Variants: []*pass.Pass{
+		{Name: "globaldce", Parameter: "whole-program", Rules: []*pass.Rule{deadGlobal}, Module: pruneWholeProgram, KeepsOpen: true},
+	},
 	Rules:     []*pass.Rule{deadGlobal},
 	Module:    eraseDeadGlobals,
 	KeepsOpen: true,
@@ -47,6 +50,12 @@ var (
 	}
 	borrowedBody = &pass.Rule{Name: "borrowed-body", Identity: "define available_externally f => declare f"}
 )
+
+func pruneWholeProgram(c *pass.Context, m *edit.Module) {
+	if c.WholeProgram {
+		eraseDeadGlobals(c, m)
+	}
+}
 
 func eraseDeadGlobals(c *pass.Context, m *edit.Module) {
 	m.Definitions() // which lists the new ones
