@@ -12,6 +12,7 @@ import (
 	"github.com/llopt/llopt/internal/pun"
 	"github.com/llopt/llopt/internal/simplify"
 	"github.com/llopt/llopt/pkg/analysis/address"
+	"github.com/llopt/llopt/pkg/analysis/bits"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/match"
@@ -198,12 +199,16 @@ var callLibrary = &pass.Rule{
 	Identity: `strlen("abc") => 3; abs(x) => x < 0 ? -x : x; memcpy => llvm.memcpy; llvm.pow(x, 2.0) => x * x`,
 	When:     "The name means the function of the C library, and a copy or fill has a constant size.",
 	On:       []op.Code{op.Call},
-	Rewrite: func(_ *pass.Context, i *edit.Inst) edit.Value {
+	Rewrite: func(c *pass.Context, i *edit.Inst) edit.Value {
 		if i.Known() == known.Pow && i.KnownAndPlain() != nil && match.Is(i.Operand(1), two) {
-			return edit.Before(i).With(i.Flags()).Binary(op.FMul, i.Operand(0), i.Operand(0))
+			x := steadyArg(c, i)
+			if x == nil {
+				return nil
+			}
+			return edit.Before(i).With(i.Flags()).Binary(op.FMul, x, x)
 		}
 		if row := i.Library(); row != nil && i.NumArgs() > 0 && !i.IsMustTail() {
-			return libraryResult(i, row)
+			return libraryResult(c, i, row)
 		}
 		return nil
 	},
@@ -211,7 +216,16 @@ var callLibrary = &pass.Rule{
 
 var two = match.FloatIs(2)
 
-func libraryResult(i *edit.Inst, row *known.Func) edit.Value {
+// steadyArg returns the first argument of a call in a form that all its uses see alike, or nil.
+func steadyArg(c *pass.Context, call *edit.Inst) edit.Value {
+	isSteady := call.ArgHasAttr(0, "noundef") || bits.IsNeverUndef(call.Operand(0))
+	if !c.CanTame(isSteady) {
+		return nil
+	}
+	return c.Tame(edit.Before(call), call.Operand(0), isSteady)
+}
+
+func libraryResult(c *pass.Context, i *edit.Inst, row *known.Func) edit.Value {
 	x := i.Operand(0)
 	b := edit.Before(i)
 	size, isFixed := irx.IndexOf(i.Operand(i.NumArgs()-1), math.MaxInt32)
@@ -221,7 +235,11 @@ func libraryResult(i *edit.Inst, row *known.Func) edit.Value {
 			return irx.Int(i.Type(), int64(len(text)))
 		}
 	case "abs", "labs", "llabs":
-		if i.NumArgs() == 1 && types.IsInt(i.Type()) && irx.Equal(x.Type(), i.Type()) {
+		if i.NumArgs() != 1 || !types.IsInt(i.Type()) || !irx.Equal(x.Type(), i.Type()) {
+			return nil
+		}
+		x = steadyArg(c, i)
+		if x != nil {
 			return b.Select(b.Compare(op.SLT, x, irx.Zero(x.Type())), b.With(op.NSW).Neg(x), x)
 		}
 	case "memcpy":

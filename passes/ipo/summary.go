@@ -57,7 +57,8 @@ func summarize(f *edit.Func) *summary {
 			s.cost += partial.Cost(i)
 			s.obstacle = cmp.Or(s.obstacle, obstacleIn(i))
 			s.needsPersonality = s.needsPersonality || i.Op() == op.LandingPad || i.Op() == op.Resume
-			s.mayThrow = s.mayThrow || i.Op() == op.Resume || mayThrow(i)
+			// Even a cleanup that never resumes runs only if a handler is found further out.
+			s.mayThrow = s.mayThrow || i.Op() == op.Resume || i.Op() == op.Invoke || mayThrow(i)
 		}
 	}
 	return s

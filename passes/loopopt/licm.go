@@ -212,7 +212,7 @@ func (m *mover) canHoist(i *edit.Inst) bool {
 
 func (m *mover) analysis() *alias.Analysis {
 	if m.aliases == nil {
-		m.aliases = alias.NewNumbered(m.f)
+		m.aliases = alias.NewAcrossIterations(m.f)
 	}
 	return m.aliases
 }

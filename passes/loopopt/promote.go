@@ -79,9 +79,11 @@ func (m *mover) promoteGroup(group []*edit.Inst, location *alias.Location) {
 	slot := flow.NewVariable(m.f, t, 1)
 	m.temporaries = append(m.temporaries, slot)
 	b := edit.Before(m.preheader()).At(model)
-	initial := b.Load(t, pointer, align)
-	annotate(initial)
-	b.Store(initial, slot, 1)
+	if slices.ContainsFunc(group, isLoad) || !slices.ContainsFunc(group, m.isSure) { // or else p may be writeonly
+		initial := b.Load(t, pointer, align)
+		annotate(initial)
+		b.Store(initial, slot, 1)
+	}
 	for _, exit := range exits {
 		b := edit.AtStart(m.dedicated(exit)).At(model)
 		annotate(b.Store(b.Load(t, slot, 1), pointer, align))

@@ -55,7 +55,7 @@ func (t *timeline) reset(f *edit.Func) {
 
 func (t *timeline) analysis() *alias.Analysis {
 	if t.aliases == nil {
-		t.aliases = alias.NewNumbered(t.f)
+		t.aliases = alias.NewAcrossIterations(t.f)
 	}
 	return t.aliases
 }

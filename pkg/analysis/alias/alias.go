@@ -7,6 +7,7 @@ package alias
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/llir/llvm/ir/metadata"
 	"github.com/llir/llvm/ir/types"
@@ -46,6 +47,8 @@ type Analysis struct {
 	objects   map[edit.Value]*object
 	tagSets   []*tags
 	verdicts  map[[2]*tags]bool
+	// ignoresScopes may be nil. It is asked only when an access has a scope.
+	ignoresScopes func() bool
 }
 
 // New returns an analysis of f, which works as questions are asked.
@@ -53,6 +56,17 @@ func New(f *edit.Func) *Analysis { return With(f, address.New(f)) }
 
 // NewNumbered is New for a function that suits address.NewNumbered.
 func NewNumbered(f *edit.Func) *Analysis { return With(f, address.NewNumbered(f)) }
+
+// NewAcrossIterations is NewNumbered for a pass that follows an access round a loop. A scope holds only
+// until it is declared again, so this ignores scopes if f declares any outside its entry block.
+func NewAcrossIterations(f *edit.Func) *Analysis {
+	a := NewNumbered(f)
+	a.ignoresScopes = sync.OnceValue(func() bool {
+		mayRepeat := func(call *edit.Inst) bool { return call.Known() == known.NoAliasScope && call.Block() != f.Entry() }
+		return slices.ContainsFunc(f.Find(op.Call), mayRepeat)
+	})
+	return a
+}
 
 // With is New on top of an analysis of addresses.
 func With(f *edit.Func, addresses *address.Analysis) *Analysis {
@@ -216,6 +230,9 @@ func (a *Analysis) tagsOf(access *edit.Inst) *tags {
 		case "invariant.load":
 			t.invariant = access.Op() == op.Load
 		}
+	}
+	if t.scopes != nil && a.ignoresScopes != nil && a.ignoresScopes() {
+		t.scopes = nil
 	}
 	if t == (tags{}) {
 		return nil
