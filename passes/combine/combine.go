@@ -27,7 +27,8 @@ var combinePass = &pass.Pass{
 	Doc: "Simplifies integers, floats, compares, casts, selects, addresses, vectors, aggregates and calls, " +
 		"until no rule applies. It changes no edge between blocks.",
 	Rules: slices.Concat([]*pass.Rule{eraseUnused, simplifyValue},
-		integerRules, bitRules, compareRules, castRules, choiceRules, floatRules, memoryRules, partRules, callRules),
+		integerRules, bitRules, compareRules, castRules, choiceRules, floatRules, memoryRules, partRules, callRules,
+		gpuRules),
 	Func:      combine,
 	Converges: true,
 }
