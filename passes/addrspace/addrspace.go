@@ -7,6 +7,7 @@ import "github.com/llopt/llopt/pkg/pass"
 // Passes lists the passes of the family.
 func Passes() []*pass.Pass {
 	return []*pass.Pass{
-		resolvePass, assumePass, specializePass, tracePass, lowerArgumentsPass, propagateResultsPass, staticResolutionPass,
+		resolvePass, assumePass, specializePass, tracePass,
+		lowerArgumentsPass, propagateResultsPass, staticResolutionPass,
 	}
 }

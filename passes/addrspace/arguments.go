@@ -13,9 +13,9 @@ import (
 
 var lowerArgumentsPass = &pass.Pass{
 	Name: "igc-lower-gp-arg",
-	Doc: "Gives a generic parameter the address space that every caller casts its argument from, callers first, and resolves the " +
-		"function's body. Unlike IGC it keeps the attributes of calls, and leaves alone byval parameters, functions whose address " +
-		"is taken and, without -whole-program, those that other modules can call.",
+	Doc: "Gives a generic parameter the address space that every caller casts its argument from, callers first, and " +
+		"resolves the function's body. Unlike IGC it keeps the attributes of calls, and leaves alone byval " +
+		"parameters, functions whose address is taken and, without -whole-program, those that other modules can call.",
 	Rules:     []*pass.Rule{narrowParameter},
 	Module:    lowerArguments,
 	KeepsOpen: true,

@@ -14,8 +14,8 @@ import (
 
 var assumePass = &pass.Pass{
 	Name: "assume-address-spaces",
-	Doc: "Writes down, as a pair of casts, what AMD's and NVIDIA's back ends take for granted within one function, so that " +
-		"the passes after it can carry that into the functions it calls. IGC has no such pass.",
+	Doc: "Writes down, as a pair of casts, what AMD's and NVIDIA's back ends take for granted within one function, " +
+		"so that the passes after it can carry that into the functions it calls. IGC has no such pass.",
 	Rules: []*pass.Rule{kernelArgument, stackPointer},
 	Func:  assume,
 }

@@ -122,13 +122,15 @@ func (p *program) mayMakePointers(call *edit.Inst) bool {
 		return false
 	}
 	result := call.Type()
-	return callee == nil || call.Effects().Any(known.Writes) || !types.IsVoid(result) && !types.IsFloat(irx.Scalar(result))
+	mayReturnOne := !types.IsVoid(result) && !types.IsFloat(irx.Scalar(result))
+	return callee == nil || call.Effects().Any(known.Writes) || mayReturnOne
 }
 
 // forkedBy returns the body of the parallel region that a call of OpenMP's runtime starts, or nil.
 func (p *program) forkedBy(call *edit.Inst) *callgraph.Node {
 	callee := call.Direct()
-	if callee == nil || !known.IsFork(callee.GlobalName) || p.graph.Node(callee) != nil || call.NumArgs() <= known.ForkCaptures {
+	if callee == nil || !known.IsFork(callee.GlobalName) || p.graph.Node(callee) != nil ||
+		call.NumArgs() <= known.ForkCaptures {
 		return nil
 	}
 	raw, _ := call.Operand(known.ForkBody).(*ir.Func)

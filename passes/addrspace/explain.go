@@ -28,7 +28,8 @@ func explain(c *pass.Context, f *edit.Func) {
 	}
 }
 
-// isOwnedByBackEnd reports whether a pointer is generic only in the IR: NVIDIA's allocas, variables and by-value arguments are.
+// isOwnedByBackEnd reports whether a pointer is generic only in the IR: NVIDIA's allocas, variables and
+// by-value arguments are.
 func isOwnedByBackEnd(f *edit.Func, pointer edit.Value) bool {
 	base := alias.Underlying(pointer)
 	p, isParam := base.(*edit.Param)
@@ -82,7 +83,7 @@ func (s *inference) reason(access *edit.Inst, pointer edit.Value, culprits map[e
 	}
 	o := s.originOf(pointer) &^ outOfBounds
 	if s.isNamed(o) && access.IsVolatile() {
-		return "a volatile access must keep its space; declare the pointer with its address space, or use a relaxed atomic"
+		return "a volatile access must keep its space; name that in the pointer's type, or use a relaxed atomic"
 	}
 	if s.isNamed(o) {
 		return fmt.Sprintf("%s memory has no access of this kind", o&^null)
@@ -92,7 +93,8 @@ func (s *inference) reason(access *edit.Inst, pointer edit.Value, culprits map[e
 	}
 	switch culprit := culprits[pointer].(type) {
 	case *edit.Param:
-		return fmt.Sprintf("the pointer comes from parameter %d, %s", culprit.Index()+1, whyUnknown(access.Func(), culprit))
+		why := whyUnknown(access.Func(), culprit)
+		return fmt.Sprintf("the pointer comes from parameter %d, %s", culprit.Index()+1, why)
 	case *edit.Inst:
 		what := pass.Describe(culprit)
 		if culprit.Op() == op.Load {
@@ -123,7 +125,8 @@ func (t *tracer) whySpoiled() string {
 	case t.culprit == nil:
 		return ""
 	case t.culprit.Op().IsCall() && t.mayMakePointers(t.culprit) && t.graph.Callee(t.culprit) == nil:
-		return fmt.Sprintf("%s in @%s runs unknown code; link that in first", pass.Describe(t.culprit), t.culprit.Func().Name())
+		return fmt.Sprintf("%s in @%s runs unknown code; link that in first",
+			pass.Describe(t.culprit), t.culprit.Func().Name())
 	}
 	return fmt.Sprintf("%s in @%s lets a private or local address escape; keep an index there instead",
 		pass.Describe(t.culprit), t.culprit.Func().Name())

@@ -17,9 +17,11 @@ import (
 var hostPointer = &pass.Rule{
 	Name:     "host-pointer",
 	Identity: "p = load of a generic pointer from a kernel's global argument => generic (global p)",
-	When:     "The kernel cannot have put a pointer there itself. Unlike IGC this counts pointers stored in vectors and structs.",
-	Needs:    pass.Relaxed,
-	Relaxed:  "Takes it that only the host, which has no other kind of pointer, launches the kernel and fills its buffers.",
+	When: "The kernel cannot have put a pointer there itself. Unlike IGC this counts pointers stored in vectors and " +
+		"structs.",
+	Needs: pass.Relaxed,
+	Relaxed: "Takes it that only the host, which has no other kind of pointer, launches the kernel and fills its " +
+		"buffers.",
 }
 
 func markHostPointers(c *pass.Context, f *edit.Func) {
@@ -90,7 +92,8 @@ func isExpr(v edit.Value) bool {
 	return ok
 }
 
-// keepsAsPointer reports whether a store is to a variable from which its value can come back only as the pointer that it was.
+// keepsAsPointer reports whether a store is to a variable from which its value can come back only as the
+// pointer that it was.
 func keepsAsPointer(store *edit.Inst) bool {
 	variable := edit.As(store.Address(), op.Alloca)
 	if variable == nil || !types.IsPointer(store.ElemType()) {

@@ -7,12 +7,14 @@ import (
 
 var resolvePass = &pass.Pass{
 	Name: "igc-gas-resolve",
-	Doc: "Follows each cast to the generic address space through a function, and lets the users of the pointer work in the space " +
-		"that it came from. A remark says why each remaining access is generic. Beyond IGC it solves any web of phis and selects, " +
-		"reads constant casts, narrows atomics, and knows AMD's and NVIDIA's spaces, where null is not the same in all of them.",
+	Doc: "Follows each cast to the generic address space through a function, and lets the users of the pointer work " +
+		"in the space that it came from. A remark says why each remaining access is generic. Beyond IGC it solves any " +
+		"web of phis and selects, reads constant casts, narrows atomics, and knows AMD's and NVIDIA's spaces, where " +
+		"null is not the same in all of them.",
 	Rules: []*pass.Rule{
 		hostPointer, narrowToUnlisted,
-		narrowPointers, narrowAccess, narrowCompare, narrowCall, roundTrip, spaceQuery, spaceTest, unusedCast,
+		narrowPointers, narrowAccess, narrowCompare, narrowCall, roundTrip,
+		spaceQuery, spaceTest, unusedCast,
 	},
 	Func: resolveFunc,
 }
@@ -21,14 +23,16 @@ var (
 	narrowPointers = &pass.Rule{
 		Name:     "narrow-pointers",
 		Identity: "gep (generic p), i => generic (gep p, i), and so for bitcast, select and phi",
-		When: "All that flows into it comes from one space, or is undef, or is a null that this space shares with the generic one. " +
-			"A gep without inbounds may only lead to accesses, unless the target adds offsets alike in both spaces.",
+		When: "All that flows into it comes from one space, or is undef, or is a null that this space shares with the " +
+			"generic one. A gep without inbounds may only lead to accesses, unless the target adds offsets alike in " +
+			"both spaces.",
 	}
 	narrowAccess = &pass.Rule{
 		Name:     "narrow-access",
 		Identity: "load (generic p) => load p, and so for store, atomicrmw and cmpxchg",
-		When: "The back end has such an access in that space: constant memory has no stores, and neither it nor private memory has " +
-			"atomics, but for private loads and stores on Intel's GPUs. A volatile access moves only on NVIDIA, or with -platform.",
+		When: "The back end has such an access in that space: constant memory has no stores, and neither it nor " +
+			"private memory has atomics, but for private loads and stores on Intel's GPUs. A volatile access moves " +
+			"only on NVIDIA, or with -platform.",
 	}
 	narrowCompare = &pass.Rule{
 		Name:     "narrow-compare",
@@ -39,8 +43,8 @@ var (
 	narrowCall = &pass.Rule{
 		Name:     "narrow-call",
 		Identity: "memcpy(generic p, q, n) => memcpy(p, q, n)",
-		When: "The callee is memcpy, memmove, memset, a masked access, a lifetime marker or one of IGC's __builtin_IB_memcpy functions. " +
-			"On NVIDIA both pointers of a memmove stay in one space.",
+		When: "The callee is memcpy, memmove, memset, a masked access, a lifetime marker or one of IGC's " +
+			"__builtin_IB_memcpy functions. On NVIDIA both pointers of a memmove stay in one space.",
 	}
 	roundTrip = &pass.Rule{
 		Name:     "round-trip",

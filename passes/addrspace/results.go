@@ -12,8 +12,9 @@ import (
 
 var propagateResultsPass = &pass.Pass{
 	Name: "igc-gas-ret-value-propagator",
-	Doc: "Gives a generic result the address space that every return casts it from, callees first, and resolves the callers. " +
-		"Unlike IGC it leaves alone functions whose address is taken and, without -whole-program, those that other modules can call.",
+	Doc: "Gives a generic result the address space that every return casts it from, callees first, and resolves the " +
+		"callers. Unlike IGC it leaves alone functions whose address is taken and, without -whole-program, those that " +
+		"other modules can call.",
 	Rules:     []*pass.Rule{narrowReturn},
 	Module:    propagateResults,
 	KeepsOpen: true,

@@ -75,7 +75,7 @@ func newSolver(c *pass.Context, graph *callgraph.Graph) *solver {
 			}
 		}
 		s.functions[node] = f
-		s.budget = s.budget + f.Size
+		s.budget += f.Size
 	}
 	s.budget = max(s.budget, minBudget)
 	return s
@@ -229,7 +229,7 @@ func (s *solver) versionOf(f *function, params string) (_ *version, why string) 
 	}
 	v := &version{function: f, params: params}
 	f.versions[params] = v
-	s.budget = s.budget - cost
+	s.budget -= cost
 	s.start(v)
 	return v, ""
 }

@@ -13,10 +13,11 @@ import (
 
 var specializePass = &pass.Pass{
 	Name: "specialize-address-spaces",
-	Doc: "Infers address spaces across the whole call graph, through arguments, results and recursion, and gives each function one " +
-		"version for each combination of spaces that its callers use. A function that has no other callers left becomes one of its " +
-		"versions; the rest are internal copies, named as in @scale.global.local. The copies may at most double the module, or add " +
-		"4,096 instructions if that is more, and a function gets at most 16. IGC has no such pass.",
+	Doc: "Infers address spaces across the whole call graph, through arguments, results and recursion, and gives each " +
+		"function one version for each combination of spaces that its callers use. A function that has no other " +
+		"callers left becomes one of its versions; the rest are internal copies, named as in @scale.global.local. The " +
+		"copies may at most double the module, or add 4,096 instructions if that is more, and a function gets at most " +
+		"16. IGC has no such pass.",
 	Rules:     []*pass.Rule{specializeFunction},
 	Module:    specialize,
 	KeepsOpen: true,

@@ -18,9 +18,9 @@ import (
 
 var staticResolutionPass = &pass.Pass{
 	Name: "static-gas-resolution",
-	Doc: "Where no kernel that reaches a function ever makes a generic pointer to anything but global memory, turns the function's " +
-		"generic accesses into global ones. Pointers from the host count as global. Unlike IGC it also counts constant casts, " +
-		"inttoptr, what declared functions may produce, and callers outside the module.",
+	Doc: "Where no kernel that reaches a function ever makes a generic pointer to anything but global memory, turns " +
+		"the function's generic accesses into global ones. Pointers from the host count as global. Unlike IGC it also " +
+		"counts constant casts, inttoptr, what declared functions may produce, and callers outside the module.",
 	Rules:     []*pass.Rule{assumeGlobal, neverOnChip},
 	Module:    resolveStatically,
 	KeepsOpen: true,
@@ -101,7 +101,8 @@ func spread(graph *callgraph.Graph, marks map[*callgraph.Node]hazards, edges fun
 	}
 }
 
-// isOffGlobal reports whether an alias or a constant expression makes a generic pointer of something that may not be global.
+// isOffGlobal reports whether an alias or a constant expression makes a generic pointer of something that may
+// not be global.
 func (s spaces) isOffGlobal(c constant.Constant) bool {
 	if _, isAlias := c.(*ir.Alias); isAlias {
 		return s.isGeneric(c.Type())

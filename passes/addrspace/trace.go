@@ -14,11 +14,11 @@ import (
 
 var tracePass = &pass.Pass{
 	Name: "trace-address-spaces",
-	Doc: "Finds the space of generic pointers that pass through memory, aggregates, vectors, integers and OpenMP's parallel " +
-		"regions, field by field and across calls. Private and local memory last only as long as a launch, so a pointer that a " +
-		"kernel reads from global memory is global unless that kernel lets a private or local address escape, or calls unknown " +
-		"code. One from constant memory or from a kernel's arguments is always global. The pass then specializes the functions " +
-		"that such pointers go to. IGC has no such pass.",
+	Doc: "Finds the space of generic pointers that pass through memory, aggregates, vectors, integers and OpenMP's " +
+		"parallel regions, field by field and across calls. Private and local memory last only as long as a launch, " +
+		"so a pointer that a kernel reads from global memory is global unless that kernel lets a private or local " +
+		"address escape, or calls unknown code. One from constant memory or from a kernel's arguments is always " +
+		"global. The pass then specializes the functions that such pointers go to. IGC has no such pass.",
 	Rules:     []*pass.Rule{tracedPointer, tracedAccess, specializeFunction},
 	Module:    trace,
 	KeepsOpen: true,
@@ -26,14 +26,15 @@ var tracePass = &pass.Pass{
 
 var (
 	tracedPointer = &pass.Rule{
-		Name:     "traced-pointer",
-		Identity: "generic p = load q => generic (local p), and so for inttoptr, extractvalue, extractelement and captures",
-		When:     "In every launch that reaches it, all that may flow there comes from one space.",
+		Name: "traced-pointer",
+		Identity: "generic p = load q => generic (local p), and so for inttoptr, extractvalue, extractelement and " +
+			"captures",
+		When: "In every launch that reaches it, all that may flow there comes from one space.",
 	}
 	tracedAccess = &pass.Rule{
 		Name:     "traced-access",
 		Identity: "load (generic p) => load (local p), and so for other accesses, masked ones among them",
-		When:     "As for traced-pointer, but p may also be null or out of bounds, which it is not where it is accessed.",
+		When:     "As for traced-pointer, but p may also be null or out of bounds where it is not accessed.",
 	}
 )
 
@@ -176,7 +177,8 @@ func (s spaces) pinPointers(c *pass.Context, f *edit.Func, found *findings) (pas
 		if !ok || !c.Target.CanMakeGeneric(f.IR, space) || !begin(c, f, pointer) {
 			continue
 		}
-		passesOn = passesOn || s.reaches(pointer, func(use *edit.Use) bool { return isPassedOn(use) || use.User().Op() == op.Ret })
+		leaves := func(use *edit.Use) bool { return isPassedOn(use) || use.User().Op() == op.Ret }
+		passesOn = passesOn || s.reaches(pointer, leaves)
 		s.pin(f, pointer, s.Memory(space))
 	}
 	return passesOn

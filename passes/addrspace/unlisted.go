@@ -13,8 +13,8 @@ import (
 var narrowToUnlisted = &pass.Rule{
 	Name:     "narrow-to-unlisted",
 	Identity: "load (gep (generic p), i) => load (gep p, i), and so for store",
-	When: "p is in a space that llopt has no facts about, such as SYCL's 5 and 6, whose pointers are as wide as generic ones. " +
-		"The access is simple, and only getelementptrs and bitcasts lie between.",
+	When: "p is in a space that llopt has no facts about, such as SYCL's 5 and 6, whose pointers are as wide as " +
+		"generic ones. The access is simple, and only getelementptrs and bitcasts lie between.",
 	Needs: pass.Platform,
 }
 

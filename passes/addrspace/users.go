@@ -196,7 +196,8 @@ func addressesOf(i *edit.Inst) (uses []*edit.Use) {
 	return uses
 }
 
-// accessed returns what is left of an origin where the pointer is accessed: it is in bounds there, and as a rule not null.
+// accessed returns what is left of an origin where the pointer is accessed: it is in bounds there, and as a
+// rule not null.
 func (s spaces) accessed(access *edit.Inst, o origin) origin {
 	if o&null != 0 && s.generic() == 0 && !access.IsVolatile() && !access.Func().HasAttr("null_pointer_is_valid") {
 		o &^= null

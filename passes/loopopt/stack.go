@@ -12,7 +12,8 @@ import (
 	"github.com/llopt/llopt/pkg/pass"
 )
 
-// unrollForStack unrolls only the loops that keep an array on a slow stack, and only if that leaves it no variable index.
+// unrollForStack unrolls only the loops that keep an array on a slow stack, and only if that leaves it no
+// variable index.
 func unrollForStack(c *pass.Context, f *edit.Func) {
 	const mostArrays = 64
 	if !c.Target.HasSlowStack() || !f.MayHave(op.Phi) || f.HasAttr("optsize") || f.HasAttr("minsize") {
@@ -45,7 +46,8 @@ func unrollForStack(c *pass.Context, f *edit.Func) {
 // array. It returns nil if anything else would keep the array in memory.
 func countersOf(alloca *edit.Inst) map[*edit.Block]bool {
 	f := alloca.Func()
-	if !alloca.IsFixedAlloca() || f.Module.Target.AllocSize(alloca.ElemType()) > f.Module.Target.StackOf(f.IR).LargestInRegisters {
+	t := f.Module.Target
+	if !alloca.IsFixedAlloca() || t.AllocSize(alloca.ElemType()) > t.StackOf(f.IR).LargestInRegisters {
 		return nil
 	}
 	var indices []edit.Value
@@ -65,7 +67,8 @@ func countersOf(alloca *edit.Inst) map[*edit.Block]bool {
 	return countersIn(f, indices)
 }
 
-// countersIn returns the headers of the loops whose phis, with constants, are all that some values are computed from, or nil.
+// countersIn returns the headers of the loops whose phis, with constants, are all that some values are
+// computed from, or nil.
 func countersIn(f *edit.Func, work []edit.Value) (headers map[*edit.Block]bool) {
 	const mostValues = 512
 	headers = map[*edit.Block]bool{}
@@ -113,5 +116,6 @@ func (u *unroller) affords(f *edit.Func, headers map[*edit.Block]bool) bool {
 
 // isKeptRolled reports whether a pragma forbids unrolling a loop fully.
 func isKeptRolled(l *loops.Loop) bool {
-	return hasHint(l, "llvm.loop.unroll.disable") || hasHint(l, "llvm.loop.unroll.count") || hasHint(l, "llvm.loop.disable_nonforced")
+	return hasHint(l, "llvm.loop.unroll.disable") || hasHint(l, "llvm.loop.unroll.count") ||
+		hasHint(l, "llvm.loop.disable_nonforced")
 }

@@ -19,14 +19,15 @@ func Passes() []*pass.Pass { return []*pass.Pass{memOptPass} }
 
 var memOptPass = &pass.Pass{
 	Name: "igc-memopt",
-	Doc: "Merges the loads, and the stores, of neighbouring bytes into vector accesses, looking MemOptWindowSize instructions " +
-		"ahead. The widths are IGC's for SPIR, and those that LLVM uses for AMD and NVIDIA. Beyond IGC it merges across an if or " +
-		"a switch, finds the partition with the fewest accesses, mixes 32-bit and 64-bit elements, and removes repeated loads and " +
-		"overwritten stores. Unlike IGC it never assumes that an index does not wrap, moves nothing over a call that may not " +
-		"return, and compares 64-bit addresses without rewriting them first. The pipelines run it as igc-memopt<cautious>, which " +
-		"merges nothing on a CPU or an unknown target, and no generic pointers. For AMD and NVIDIA it then spans no gap and " +
-		"stops at 16 bytes. In a module with a SPIR triple and no !igc.functions it leaves private and generic accesses, uniform " +
-		"loads of local memory, and all aligned below four bytes: Intel's compiler, which is still to come, does better with those.",
+	Doc: "Merges the loads, and the stores, of neighbouring bytes into vector accesses, looking MemOptWindowSize " +
+		"instructions ahead. The widths are IGC's for SPIR, and those that LLVM uses for AMD and NVIDIA. Beyond IGC " +
+		"it merges across an if or a switch, finds the partition with the fewest accesses, mixes 32-bit and 64-bit " +
+		"elements, and removes repeated loads and overwritten stores. Unlike IGC it never assumes that an index does " +
+		"not wrap, moves nothing over a call that may not return, and compares 64-bit addresses without rewriting " +
+		"them first. The pipelines run it as igc-memopt<cautious>, which merges nothing on a CPU or an unknown " +
+		"target, and no generic pointers. For AMD and NVIDIA it then spans no gap and stops at 16 bytes. In a module " +
+		"with a SPIR triple and no !igc.functions it leaves private and generic accesses, uniform loads of local " +
+		"memory, and all aligned below four bytes: Intel's compiler, which is still to come, does better with those.",
 	Rules:    rules,
 	Func:     optimize(false),
 	Variants: []*pass.Pass{{Name: "igc-memopt", Parameter: "cautious", Rules: rules, Func: optimize(true)}},

@@ -41,7 +41,7 @@ func (o *optimizer) rewriteLoads(leader *reference, members []*reference, s shap
 		unit := t.ElemType
 		if o.c.Target.AllocSize(unit) != s.lane {
 			unit = types.I8
-			back = back * s.lane
+			back *= s.lane
 		}
 		address = b.BitCast(address, irx.PointerTo(unit, address.Type()))
 		address = b.With(flags).GEP(unit, address, irx.Int(types.I64, back))

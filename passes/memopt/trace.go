@@ -75,7 +75,7 @@ func (o *optimizer) trace(b *edit.Block) []reference {
 	start := int32(0)
 	add := func(l *listing, movable bool) {
 		for _, r := range l.references {
-			r.position = r.position + start
+			r.position += start
 			r.obstacle = 0
 			if !movable {
 				r.lane = 0

@@ -19,8 +19,8 @@ import (
 
 var argumentsPass = &pass.Pass{
 	Name: "pass-private-by-value",
-	Doc: "On AMD and NVIDIA, where variables stay on the stack only because their addresses go to one internal function, passes " +
-		"that function their values instead and has it return the new ones. IGC has no such pass.",
+	Doc: "On AMD and NVIDIA, where variables stay on the stack only because their addresses go to one internal " +
+		"function, passes that function their values instead and has it return the new ones. IGC has no such pass.",
 	Rules:     []*pass.Rule{passByValue},
 	Module:    passAllByValue,
 	KeepsOpen: true,
@@ -29,8 +29,9 @@ var argumentsPass = &pass.Pass{
 var passByValue = &pass.Rule{
 	Name:     "pass-by-value",
 	Identity: "a = alloca; f(a) => a = f(a)",
-	When: "The function only accesses the parameter at constant offsets. Each call passes a variable of its own that no other " +
-		"argument reaches and no other function gets, or any variable if it is byval. At most 32 words go in and 16 come back.",
+	When: "The function only accesses the parameter at constant offsets. Each call passes a variable of its own that " +
+		"no other argument reaches and no other function gets, or any variable if it is byval. At most 32 words go " +
+		"in and 16 come back.",
 }
 
 const mostWords = 16
@@ -201,7 +202,10 @@ func (v variablesOf) suit(call *edit.Inst, r record) bool {
 	f := call.Func()
 	base, offset := baseOf(f, call.Operand(r.Index()))
 	alloca := edit.As(base, op.Alloca)
-	if alloca == nil || !alloca.IsFixedAlloca() || offset < 0 || offset > f.Module.Target.AllocSize(alloca.ElemType())-r.size() {
+	if alloca == nil || !alloca.IsFixedAlloca() {
+		return false
+	}
+	if offset < 0 || offset > f.Module.Target.AllocSize(alloca.ElemType())-r.size() {
 		return false
 	}
 	if r.isCopy {
@@ -248,7 +252,8 @@ func retypeBody(f *edit.Func, records []record) (variables []*edit.Inst) {
 		variables = append(variables, entry.Alloca(types.NewArray(uint64(r.size()), types.I8), t.AllocaSpace, r.align))
 	}
 	for n, r := range records {
-		r.ReplaceUses(entry.Cast(op.AddrSpaceCast, entry.BitCast(variables[n], irx.WithSpace(r.Type(), t.AllocaSpace)), r.Type()))
+		pointer := entry.BitCast(variables[n], irx.WithSpace(r.Type(), t.AllocaSpace))
+		r.ReplaceUses(entry.Cast(op.AddrSpaceCast, pointer, r.Type()))
 		for _, m := range r.members {
 			if m.goesIn() {
 				m.store(entry, f.AddParam("", m.typ), variables[n])

@@ -15,17 +15,19 @@ import (
 
 var chunkPass = &pass.Pass{
 	Name: "chunk-transfers",
-	Doc: "Cuts a long memset or memcpy into pieces that the back end does with whole words. LLVM 22 makes a loop over single " +
-		"bytes of either from 128 bytes on NVIDIA, and of a memset above 1,024 bytes on AMD. IGC has no such pass.",
+	Doc: "Cuts a long memset or memcpy into pieces that the back end does with whole words. LLVM 22 makes a loop " +
+		"over single bytes of either from 128 bytes on NVIDIA, and of a memset above 1,024 bytes on AMD. IGC has no such " +
+		"pass.",
 	Rules: []*pass.Rule{chunkTransfer},
 	Only:  []op.Code{op.Call},
 	Func:  chunkTransfers,
 }
 
 var chunkTransfer = &pass.Rule{
-	Name:     "chunk-transfer",
-	Identity: "memset(p, x, 128) => memset(p, x, 64); memset(p + 64, x, 64), or a loop of such pieces, and so for memcpy",
-	When:     "The length is fixed, and the pointers are aligned to at least two bytes.",
+	Name: "chunk-transfer",
+	Identity: "memset(p, x, 128) => memset(p, x, 64); memset(p + 64, x, 64), or a loop of such pieces, and so for " +
+		"memcpy",
+	When: "The length is fixed, and the pointers are aligned to at least two bytes.",
 }
 
 const (
@@ -47,10 +49,11 @@ func chunkTransfers(c *pass.Context, f *edit.Func) {
 		case known.MemCpy:
 			limit = room.BytewiseCopy
 		}
-		if limit == 0 || lengthOf(call) < limit || alignOf(call.Use(0)) < 2 || !isFill(call) && alignOf(call.Use(1)) < 2 {
+		if limit == 0 || lengthOf(call) < limit {
 			continue
 		}
-		if c.Begin(chunkTransfer, call) {
+		isAligned := alignOf(call.Use(0)) > 1 && (isFill(call) || alignOf(call.Use(1)) > 1)
+		if isAligned && c.Begin(chunkTransfer, call) {
 			chunk(call)
 		}
 	}

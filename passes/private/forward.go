@@ -15,8 +15,8 @@ import (
 
 var forwardPass = &pass.Pass{
 	Name: "forward-private-copies",
-	Doc: "On a GPU, reads from the original where a function copies a table or a record to the stack and then only reads the " +
-		"copy. IGC has no such pass.",
+	Doc: "On a GPU, reads from the original where a function copies a table or a record to the stack and then only " +
+		"reads the copy. IGC has no such pass.",
 	Rules: []*pass.Rule{forwardCopy},
 	Func:  forwardCopies,
 	Only:  []op.Code{op.Alloca},
@@ -25,8 +25,8 @@ var forwardPass = &pass.Pass{
 var forwardCopy = &pass.Rule{
 	Name:     "forward-copy",
 	Identity: "a = alloca; memcpy(a, p, sizeof a); load a[i] => load p[i]",
-	When: "Some index varies, the copy comes before every read, and the original is constant, is an argument passed by value that " +
-		"nothing writes, or is not written in between.",
+	When: "Some index varies, the copy comes before every read, and the original is constant, is an argument passed " +
+		"by value that nothing writes, or is not written in between.",
 }
 
 func forwardCopies(c *pass.Context, f *edit.Func) {

@@ -15,8 +15,8 @@ import (
 
 var deglobalizePass = &pass.Pass{
 	Name: "openmp-deglobalize",
-	Doc: "Gives back to the stack the variables that clang puts in OpenMP's shared heap in case another thread gets their " +
-		"address, so that sroa can promote them. LLVM does this in openmp-opt.",
+	Doc: "Gives back to the stack the variables that clang puts in OpenMP's shared heap in case another thread gets " +
+		"their address, so that sroa can promote them. LLVM does this in openmp-opt.",
 	Rules: []*pass.Rule{deglobalize},
 	Func:  deglobalizeAll,
 	Only:  []op.Code{op.Call},
@@ -25,7 +25,8 @@ var deglobalizePass = &pass.Pass{
 var deglobalize = &pass.Rule{
 	Name:     "deglobalize",
 	Identity: "p = __kmpc_alloc_shared(n); ...; __kmpc_free_shared(p, n) => p = alloca [n x i8]",
-	When:     "The size is fixed and at most 4,096 bytes. The address does not escape, or else the function never synchronizes.",
+	When: "The size is fixed and at most 4,096 bytes. The address does not escape, or else the function never " +
+		"synchronizes.",
 }
 
 const largestGlobalized = 4096
@@ -44,12 +45,12 @@ func deglobalizeAll(c *pass.Context, f *edit.Func) {
 			continue
 		}
 		size, isFixed := irx.IndexOf(call.Operand(0), largestGlobalized+1)
-		frees := slices.DeleteFunc(call.Users(), func(user *edit.Inst) bool { return !isCallOf(user, known.FreeShared) })
+		frees := slices.DeleteFunc(call.Users(), func(i *edit.Inst) bool { return !isCallOf(i, known.FreeShared) })
 		switch {
 		case !isFixed || len(frees) == 0:
 			c.Missed(deglobalize, call, "the variable stays in the shared heap: it is large, or it is not freed here")
 		case barrier != nil && alias.Escapes(call):
-			c.Missed(deglobalize, call, "the variable stays in the shared heap: another thread may get its address at %s",
+			c.Missed(deglobalize, call, "the variable stays in the shared heap: %s may share it",
 				pass.Describe(barrier))
 		case c.Begin(deglobalize, call):
 			moveToStack(call, frees, size)
@@ -82,9 +83,10 @@ func moveToStack(call *edit.Inst, frees []*edit.Inst, size int) {
 	if stated, ok := call.ResultAttr("align"); ok {
 		align = int64(stated.Number())
 	}
-	variable := edit.AtStart(f.Entry()).Alloca(types.NewArray(uint64(size), types.I8), f.Module.Target.AllocaSpace, align)
+	stack := f.Module.Target.AllocaSpace
+	variable := edit.AtStart(f.Entry()).Alloca(types.NewArray(uint64(size), types.I8), stack, align)
 	b := edit.Before(call)
-	pointer := b.BitCast(variable, irx.WithSpace(call.Type(), f.Module.Target.AllocaSpace))
+	pointer := b.BitCast(variable, irx.WithSpace(call.Type(), stack))
 	for _, free := range frees {
 		free.Erase()
 	}

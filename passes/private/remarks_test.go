@@ -9,6 +9,7 @@ import (
 )
 
 func TestEachPrivateAccessIsExplained(t *testing.T) {
+	const head = "target triple = \"nvptx64\"\ndeclare void @external(ptr)\ndefine void @f(i32 %i) {\n"
 	const access = "\n%p = getelementptr inbounds i32, ptr %a, i32 %i\nstore i32 %i, ptr %p\nret void\n}"
 	for _, c := range []struct{ start, want string }{
 		{"%a = alloca [200 x i32]", "it takes 800 bytes; shrink it"},
@@ -16,7 +17,7 @@ func TestEachPrivateAccessIsExplained(t *testing.T) {
 		{"%a = alloca [2 x i32]\ncall void @external(ptr %a)", "whose body is not here"},
 		{"%a = alloca i32, i32 %i", "it is allocated at run time"},
 	} {
-		source := "target triple = \"nvptx64\"\ndeclare void @external(ptr)\ndefine void @f(i32 %i) {\n" + c.start + access
+		source := head + c.start + access
 		options := llopt.Options{MissedRemarks: regexp.MustCompile(""), Census: true}
 		result, err := llopt.Optimize(t.Context(), "input", source, options)
 		if err != nil {

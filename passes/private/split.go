@@ -17,9 +17,10 @@ import (
 
 var splitPass = &pass.Pass{
 	Name: "split-private-arrays",
-	Doc: "On AMD and NVIDIA, splits small arrays and records, even those that have a variable index or that a select or phi " +
-		"chooses between, into one value for each element. An access becomes a chain of selects " +
-		"over the places that its address may have. A remark says why each other access to the stack is left. IGC has no such pass.",
+	Doc: "On AMD and NVIDIA, splits small arrays and records, even those that have a variable index or that a select " +
+		"or phi chooses between, into one value for each element. An access becomes a chain of selects over the " +
+		"places that its address may have. A remark says why each other access to the stack is left. IGC has no such " +
+		"pass.",
 	Rules: []*pass.Rule{splitArray},
 	Func:  splitArrays,
 	Only:  []op.Code{op.Alloca},
@@ -28,8 +29,8 @@ var splitPass = &pass.Pass{
 var splitArray = &pass.Rule{
 	Name:     "split-array",
 	Identity: "load a[i] => select (i == 0), a0, a1; store x, a[i] => a0 = select (i == 0), x, a0; a1 = ...",
-	When: "The object has at most 512 bytes, and is only loaded, stored, copied and filled. The selects, weighted by the depth of " +
-		"their loops, cost less than the accesses, and the function has the registers.",
+	When: "The object has at most 512 bytes, and is only loaded, stored, copied and filled. The selects, weighted by " +
+		"the depth of their loops, cost less than the accesses, and the function has the registers.",
 }
 
 func splitArrays(c *pass.Context, f *edit.Func) {
@@ -149,7 +150,8 @@ func (s *splitter) lanesFor(site site, copied []edit.Value) []edit.Value {
 			lanes[n] = lanes[0]
 		case isFill(user):
 			const eachByte = 0x01010101
-			lanes[n] = b.BinaryInt(op.Mul, b.Resize(op.ZExt, user.Operand(1), site.lane), eachByte>>(32-8*site.laneSize))
+			fill := b.Resize(op.ZExt, user.Operand(1), site.lane)
+			lanes[n] = b.BinaryInt(op.Mul, fill, eachByte>>(32-8*site.laneSize))
 		case user.Op() == op.Call:
 			at, align := laneOf(b, user.Use(1), int64(n)*site.laneSize)
 			lanes[n] = b.Load(site.lane, at, align)
@@ -191,7 +193,7 @@ func (s *splitter) finish(site site, lanes []edit.Value) {
 		user.ReplaceUses(vector)
 	case user.Op() == op.Load:
 		user.ReplaceUses(lanes[0])
-	case user.Op() == op.Call && !s.plan.has[user.Operand(0)]:
+	case user.Op() == op.Call && !s.has[user.Operand(0)]:
 		for n, lane := range lanes {
 			at, align := laneOf(b, user.Use(0), int64(n)*site.laneSize)
 			b.Store(lane, at, align)

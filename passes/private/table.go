@@ -17,8 +17,8 @@ import (
 
 var tablePass = &pass.Pass{
 	Name: "hoist-private-tables",
-	Doc: "On AMD and NVIDIA, makes a constant variable of an array that a function fills with constants and then indexes, so " +
-		"that no thread builds its own. IGC has no such pass.",
+	Doc: "On AMD and NVIDIA, makes a constant variable of an array that a function fills with constants and then " +
+		"indexes, so that no thread builds its own. IGC has no such pass.",
 	Rules:     []*pass.Rule{hoistTable},
 	Module:    hoistTables,
 	KeepsOpen: true,
@@ -27,8 +27,8 @@ var tablePass = &pass.Pass{
 var hoistTable = &pass.Rule{
 	Name:     "hoist-table",
 	Identity: "a = alloca; store 2, a[0]; store 3, a[1]; load a[i] => load @table[i]",
-	When: "Each byte only ever gets one value, so that a load reads either that or nothing defined. The array has 17 to " +
-		"16,384 bytes, and some index varies.",
+	When: "Each byte only ever gets one value, so that a load reads either that or nothing defined. The array has 17 " +
+		"to 16,384 bytes, and some index varies.",
 }
 
 const (
@@ -137,7 +137,10 @@ func (t *table) takes(write *edit.Inst, offset int64) bool {
 		var base edit.Value
 		base, start = baseOf(f, write.Operand(1))
 		global, ok := base.(*ir.Global)
-		if !ok || !global.Immutable || global.Init == nil || global.ExternallyInitialized || irx.IsInterposable(f.Module.IR, global) {
+		if !ok || !global.Immutable || global.Init == nil {
+			return false
+		}
+		if global.ExternallyInitialized || irx.IsInterposable(f.Module.IR, global) {
 			return false
 		}
 		from = global.Init

@@ -115,7 +115,10 @@ var rows = [...]row{
 			0: {memory: Generic, keepsNull: true},
 			1: {memory: Global, keepsNull: true, keepsBits: true, keepsOffsets: true, takes: shared | AtomicVector},
 			3: {memory: Local, takes: shared},
-			4: {memory: Constant, keepsNull: true, keepsBits: true, keepsOffsets: true, takes: Read | Masked | MoveAcross},
+			4: {
+				memory: Constant, keepsNull: true, keepsBits: true, keepsOffsets: true,
+				takes: Read | Masked | MoveAcross,
+			},
 			5: {memory: Private, takes: plain},
 			7: {checksBounds: true},
 			9: {checksBounds: true},
@@ -144,7 +147,10 @@ var rows = [...]row{
 	NVIDIA: {
 		name: "an NVIDIA GPU", isGPU: true, refusesPlatform: true, argumentsAreGlobal: true, constantIsGlobal: true,
 		asmCast: "cvta", nativeInts: []int{16, 32, 64}, merges: nvidiaMerges,
-		stack: Stack{Registers: 48, LargestInRegisters: 512, AccessBytes: 8, Tables: Global, BytewiseFill: 128, BytewiseCopy: 128},
+		stack: Stack{
+			Registers: 48, LargestInRegisters: 512, AccessBytes: 8, Tables: Global,
+			BytewiseFill: 128, BytewiseCopy: 128,
+		},
 		spaces: []space{
 			0: {memory: Generic, keepsNull: true},
 			1: {memory: Global, keepsNull: true, keepsBits: true, keepsOffsets: true, takes: ptx | atomics | Volatile},

@@ -11,7 +11,8 @@ type Stack struct {
 	LargestInRegisters int64
 	// AccessBytes is what one access to the stack moves, as a rule.
 	AccessBytes int64
-	// Tables is the memory for constants that each lane indexes in its own way. NVIDIA's constant cache would serialize that.
+	// Tables is the memory for constants that each lane indexes in its own way. NVIDIA's constant cache would
+	// serialize that.
 	Tables Memory
 	// BytewiseFill and BytewiseCopy are the lengths, or 0, from which llc-22 makes
 	// a loop over single bytes of a memset and of a memcpy.

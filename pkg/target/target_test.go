@@ -50,7 +50,10 @@ func TestMalformedLayouts(t *testing.T) {
 }
 
 func TestGenericSpaceComesFromTheTriple(t *testing.T) {
-	for triple, want := range map[string]int{"": -1, "spir64-unknown-unknown": 4, "spirv64": 4, "amdgcn-amd-amdhsa": 0, "nvptx64": 0, "x86_64-linux": -1} {
+	for triple, want := range map[string]int{
+		"": -1, "spir64-unknown-unknown": 4, "spirv64": 4, "amdgcn-amd-amdhsa": 0, "nvptx64": 0, "x86_64-linux": -1,
+		"spirv64-amd-amdhsa": 4, "spirv-unknown-vulkan": -1, "r600": -1, "dxil-pc-shadermodel6.3": -1, "z80": -1,
+	} {
 		if space, ok := of(t, triple, "", "").Family.Space(target.Generic); ok != (want >= 0) || ok && int(space) != want {
 			t.Errorf("on %q the generic space is %d (%t), want %d", triple, space, ok, want)
 		}
@@ -80,5 +83,28 @@ func TestRegkeys(t *testing.T) {
 	}
 	if keys.Set("A=x") == nil || keys.Set("=1") == nil {
 		t.Error("a malformed setting is accepted")
+	}
+}
+
+func TestUnknownLayoutAnswersOnlyWhatAlwaysHolds(t *testing.T) {
+	unknown := of(t, "", "", "")
+	if unknown.IsKnown() || unknown.LittleEndian || unknown.BigEndian {
+		t.Error("a module with no triple and no layout has a byte order")
+	}
+	for typ, want := range map[types.Type]bool{
+		types.I32: true, types.NewArray(3, types.Float): true, types.NewStruct(types.I32, types.I32): true,
+		irx.Ptr(0): false, types.NewStruct(types.I32, types.I64): false, irx.VectorType(3, types.Float): false,
+	} {
+		if got := unknown.IsSized(typ); got != want {
+			t.Errorf("IsSized(%s) = %t", irx.TypeString(typ), got)
+		}
+	}
+}
+
+func TestPlatformIsForIntel(t *testing.T) {
+	for _, triple := range []string{"amdgcn-amd-amdhsa", "nvptx64-nvidia-cuda"} {
+		if _, err := target.Of(&ir.Module{TargetTriple: triple}, "dg2"); err == nil {
+			t.Errorf("-platform is accepted for %s", triple)
+		}
 	}
 }

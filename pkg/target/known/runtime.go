@@ -60,9 +60,12 @@ const (
 	FreeShared  = "__kmpc_free_shared"
 )
 
-// IsSolitary reports whether a symbol belongs to a part of a GPU's run-time library that has no dealings with other threads.
+// IsSolitary reports whether a symbol belongs to a part of a GPU's run-time library that has no dealings with
+// other threads.
 func IsSolitary(symbol string) bool {
-	prefixes := []string{"__nv_", "__ocml_", "__ockl_get_", "__kmpc_for_static_", "__kmpc_distribute_static_", "__kmpc_get_hardware_"}
+	prefixes := []string{
+		"__nv_", "__ocml_", "__ockl_get_", "__kmpc_for_static_", "__kmpc_distribute_static_", "__kmpc_get_hardware_",
+	}
 	return symbol == AllocShared || symbol == FreeShared || symbol == "__kmpc_global_thread_num" ||
 		slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(symbol, prefix) })
 }
