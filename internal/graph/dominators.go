@@ -48,7 +48,7 @@ func (g *Graph) Reversed() *Graph {
 	var start int32
 	for node, count := range r.ends {
 		r.ends[node] = start
-		start = start + count
+		start += count
 	}
 	for from := range g.ends {
 		for _, to := range g.Succs(from) {

@@ -6,6 +6,7 @@ import (
 	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/types"
 
+	"github.com/llopt/llopt/internal/syntax"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/target"
@@ -53,7 +54,7 @@ func (s *Symbol) IsLike(other *Symbol) bool {
 
 // SpellType returns the type, and the address space if it is not 0.
 func (s *Symbol) SpellType() string {
-	return string(irx.AppendSpace(irx.AppendType(nil, s.Type), s.space))
+	return string(syntax.AppendSpace(irx.AppendType(nil, s.Type), s.space))
 }
 
 func isInternal(linkage enum.Linkage) bool {

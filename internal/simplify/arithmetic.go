@@ -71,11 +71,12 @@ func cancelled(code op.Code, x, y edit.Value) edit.Value {
 		return nil
 	}
 	var other edit.Value // the operand of inner that is not y
-	if irx.Same(inner.Operand(1), y) {
+	switch {
+	case irx.Same(inner.Operand(1), y):
 		other = inner.Operand(0)
-	} else if inner.Op().IsCommutative() && inner.Operand(0) == y {
+	case inner.Op().IsCommutative() && inner.Operand(0) == y:
 		other = inner.Operand(1)
-	} else {
+	default:
 		return nil
 	}
 	flags := inner.Flags()

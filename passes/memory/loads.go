@@ -218,7 +218,7 @@ func (s *loadSearch) replaceAcrossEdges(q query) bool {
 // translate returns the query as it stands at the end of a predecessor.
 func (s *loadSearch) translate(q query, pred *edit.Block) (query, bool) {
 	b := q.load.Block()
-	q.origin = s.timeline.origin(q.load.Address(), addressDepth)
+	q.origin = s.origin(q.load.Address(), addressDepth)
 	if q.origin != b {
 		return q, true
 	}
@@ -229,7 +229,7 @@ func (s *loadSearch) translate(q query, pred *edit.Block) (query, bool) {
 	}
 	incoming := phi.Incoming(pred)
 	q.location = s.aliases.Moved(q.location, incoming, offset)
-	q.origin = s.timeline.origin(incoming, addressDepth)
+	q.origin = s.origin(incoming, addressDepth)
 	return q, true
 }
 

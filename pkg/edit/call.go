@@ -209,14 +209,15 @@ func (i *Inst) callEffects() known.Effects {
 	if i.Direct() != nil {
 		callee := i.described()
 		effects = callee.effects
-		if callee.known != nil && !i.callsBuiltin(callee.known) {
+		switch {
+		case callee.known != nil && !i.callsBuiltin(callee.known):
 			effects = known.EffectsOf(callee.raw.FuncAttrs)
-		} else if callee.known != nil && !site.hasBundles {
+		case callee.known != nil && !site.hasBundles:
 			if i.IsVolatile() {
 				effects |= known.ReadsHidden | known.WritesHidden | known.Stalls
 			}
 			return effects
-		} else if callee.library != nil && i.Library() != nil {
+		case callee.library != nil && i.Library() != nil:
 			effects &= callee.library.Effects
 		}
 	}

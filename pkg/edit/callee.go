@@ -6,6 +6,7 @@ import (
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/types"
 
+	"github.com/llopt/llopt/internal/syntax"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/target/known"
 )
@@ -37,7 +38,7 @@ func (m *Module) Declare(name string, sig *types.FuncType, attrs ...ir.FuncAttri
 	return c.raw
 }
 
-func isNotInName(r rune) bool { return r > 0x7f || !irx.IsNameByte(byte(r)) }
+func isNotInName(r rune) bool { return r > 0x7f || !syntax.IsNameByte(byte(r)) }
 
 // callee is what is known of a function without looking at its body.
 type callee struct {

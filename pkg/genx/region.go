@@ -94,9 +94,9 @@ func (r Region) Equal(other Region) bool {
 
 // inBytes counts a region with no gaps in its rows in lanes of one byte.
 func (r Region) inBytes() Region {
-	r.Lanes = r.Lanes * r.LaneBytes
-	r.Width = r.Width * r.LaneBytes
-	r.VStride = r.VStride * r.LaneBytes
+	r.Lanes *= r.LaneBytes
+	r.Width *= r.LaneBytes
+	r.VStride *= r.LaneBytes
 	r.LaneType, r.LaneBytes = types.I8, 1
 	return r
 }

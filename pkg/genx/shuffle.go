@@ -88,7 +88,7 @@ func (s Shuffle) Splat() (source edit.Value, lane int, ok bool) {
 		return nil, 0, false
 	}
 	source = s.Inst.Operand(lane / s.width)
-	lane = lane % s.width
+	lane %= s.width
 	if insert := edit.As(source, op.InsertElement); insert != nil {
 		// In a vector of one lane, any other index gives poison.
 		if at, ok := irx.IndexOf(insert.Operand(2), s.width); ok && at == lane || s.width == 1 {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/llopt/llopt/internal/syntax"
 	"github.com/llopt/llopt/pkg/irx"
 )
 
@@ -42,7 +43,7 @@ func (n name) spelled(sigil byte) string {
 	if n.text == "" {
 		return string(sigil) + strconv.FormatInt(n.number, 10)
 	}
-	return string(irx.AppendName(nil, sigil, n.text))
+	return string(syntax.AppendName(nil, sigil, n.text))
 }
 
 type token struct {
@@ -174,7 +175,7 @@ func firstLine(text string) string {
 
 func (l *lexer) nameEnd(at int) int {
 	source := l.source
-	for at < len(source) && irx.IsNameByte(source[at]) {
+	for at < len(source) && syntax.IsNameByte(source[at]) {
 		at++
 	}
 	return at
@@ -242,13 +243,13 @@ func (l *lexer) sigil(at int) {
 		if c == '!' {
 			l.kind = tMetaString
 		}
-	case c == '!' && (irx.IsNameByte(first) || first == '\\'):
+	case c == '!' && (syntax.IsNameByte(first) || first == '\\'):
 		l.end = l.nameEnd(at + 1)
 		for l.byteAt(l.end) == '\\' {
 			l.end = l.nameEnd(l.end + 1)
 		}
 		l.text = irx.Unescape(l.source[at+1 : l.end])
-	case irx.IsNameByte(first):
+	case syntax.IsNameByte(first):
 		l.end = l.nameEnd(at + 1)
 		l.text = l.source[at+1 : l.end]
 	case c == '!':

@@ -9,6 +9,7 @@ import (
 	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/types"
 
+	"github.com/llopt/llopt/internal/syntax"
 	"github.com/llopt/llopt/pkg/irx"
 )
 
@@ -167,7 +168,7 @@ func (p *parser) variableTail(g *ir.Global) {
 		case p.is("comdat"):
 			g.Comdat = p.comdat(g.GlobalName)
 		case p.acceptWord("code_model"):
-			properties = append(properties, string(irx.AppendQuoted([]byte("code_model "), p.stringLiteral())))
+			properties = append(properties, string(syntax.AppendQuoted([]byte("code_model "), p.stringLiteral())))
 		case p.kind == tWord && strings.Contains(p.text, "sanitize_"):
 			properties = append(properties, p.take(tWord, "").text)
 		default:

@@ -14,6 +14,7 @@ import (
 	"github.com/pkg/errors"
 
 	"github.com/llopt/llopt/internal/parallel"
+	"github.com/llopt/llopt/internal/syntax"
 	"github.com/llopt/llopt/pkg/irx"
 )
 
@@ -148,7 +149,7 @@ func (w *writer) number(n int64) *writer {
 }
 
 func (w *writer) quoted(s string) *writer {
-	w.buf = irx.AppendQuoted(w.buf, s)
+	w.buf = syntax.AppendQuoted(w.buf, s)
 	return w
 }
 
@@ -161,7 +162,7 @@ func (w *writer) setting(keyword, s string) *writer {
 }
 
 func (w *writer) name(sigil byte, name string) *writer {
-	w.buf = irx.AppendName(w.buf, sigil, name)
+	w.buf = syntax.AppendName(w.buf, sigil, name)
 	return w
 }
 

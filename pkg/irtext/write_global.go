@@ -8,6 +8,7 @@ import (
 	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/types"
 
+	"github.com/llopt/llopt/internal/syntax"
 	"github.com/llopt/llopt/pkg/irx"
 )
 
@@ -144,7 +145,7 @@ func (w *writer) signature(f *ir.Func) {
 			w.text(" ").value(param)
 		}
 	}
-	w.buf = append(irx.AppendEllipsis(w.buf, f.Sig), ')')
+	w.buf = append(syntax.AppendEllipsis(w.buf, f.Sig), ')')
 	if f.UnnamedAddr != enum.UnnamedAddrNone {
 		w.text(" ").text(f.UnnamedAddr.String())
 	}

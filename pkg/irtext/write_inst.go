@@ -6,6 +6,7 @@ import (
 	"github.com/llir/llvm/ir/metadata"
 	"github.com/llir/llvm/ir/value"
 
+	"github.com/llopt/llopt/internal/syntax"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 )
@@ -77,7 +78,7 @@ func (w *writer) operation(inst irx.Inst) {
 		if i.NElems != nil {
 			w.text(",").operands()
 		}
-		w.buf = irx.AppendSpace(w.align(", ", i.Align).textIf(i.AddrSpace != 0, ",").buf, i.AddrSpace)
+		w.buf = syntax.AppendSpace(w.align(", ", i.Align).textIf(i.AddrSpace != 0, ",").buf, i.AddrSpace)
 	case *ir.InstFence:
 		w.ordering(i.SyncScope, i.Ordering)
 	case *ir.InstCmpXchg:

@@ -6,6 +6,7 @@ import (
 	"github.com/llir/llvm/ir/metadata"
 	"github.com/llir/llvm/ir/value"
 
+	"github.com/llopt/llopt/internal/syntax"
 	"github.com/llopt/llopt/pkg/irx"
 )
 
@@ -64,7 +65,7 @@ func (w *writer) constant(v value.Value) *writer {
 	case *constant.Array:
 		return typedList(w.text("["), c.Elems).text("]")
 	case *constant.CharArray:
-		w.buf = irx.AppendQuoted(append(w.buf, 'c'), c.X)
+		w.buf = syntax.AppendQuoted(append(w.buf, 'c'), c.X)
 		return w
 	case *constant.Struct:
 		packed := c.Typ.Packed
@@ -145,10 +146,10 @@ func (w *writer) nodeBody(def metadata.Definition) *writer {
 func (w *writer) metadataName(name string) *writer {
 	w.text("!")
 	for i := range len(name) {
-		if c := name[i]; irx.IsNameByte(c) && (i > 0 || !isDigit(c)) {
+		if c := name[i]; syntax.IsNameByte(c) && (i > 0 || !isDigit(c)) {
 			w.buf = append(w.buf, c)
 		} else {
-			w.buf = irx.AppendEscape(w.buf, c)
+			w.buf = syntax.AppendEscape(w.buf, c)
 		}
 	}
 	return w

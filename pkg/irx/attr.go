@@ -10,6 +10,8 @@ import (
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/types"
+
+	"github.com/llopt/llopt/internal/syntax"
 )
 
 // Attr is any attribute. It is the uniform view of llir's attribute types, and
@@ -40,9 +42,9 @@ func (a Attr) String() string { return string(a.Append(nil)) }
 // Append appends the attribute as it is written outside an attribute group.
 func (a Attr) Append(buf []byte) []byte {
 	if a.Quoted {
-		buf = AppendQuoted(buf, a.Name)
+		buf = syntax.AppendQuoted(buf, a.Name)
 		if a.Args != "" {
-			buf = AppendQuoted(append(buf, '='), a.Args)
+			buf = syntax.AppendQuoted(append(buf, '='), a.Args)
 		}
 		return buf
 	}

@@ -46,7 +46,7 @@ func ModuleFlag(m *ir.Module, key string) (int64, bool) {
 		}
 		if name, ok := items[1].(*metadata.String); ok && name.Value == key {
 			number, ok := IntOf(ValueIn(items[2]))
- return int64(number.Uint64()), ok
+			return int64(number.Uint64()), ok
 		}
 	}
 	return 0, false

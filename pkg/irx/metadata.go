@@ -9,6 +9,8 @@ import (
 
 	"github.com/llir/llvm/ir/metadata"
 	"github.com/llir/llvm/ir/value"
+
+	"github.com/llopt/llopt/internal/syntax"
 )
 
 // Inline is the ID of a metadata node that is written where it is used.
@@ -143,7 +145,7 @@ func NodeOf[M any](md M) *Node {
 			case content.IsZero():
 				continue
 			case content.Kind() == reflect.String:
-				field.Text = string(AppendQuoted(nil, content.String()))
+				field.Text = string(syntax.AppendQuoted(nil, content.String()))
 			case content.Kind() == reflect.Pointer || content.Kind() == reflect.Interface:
 				field.Ref = content.Interface().(metadata.Field)
 			default:

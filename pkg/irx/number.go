@@ -168,9 +168,9 @@ func RootSlots(global constant.Constant) (slots [3]*constant.Constant) {
 	return slots
 }
 
-// NameOf returns the name of v, or "" if it has only a number. llir's Name
+// nameOf returns the name of v, or "" if it has only a number. llir's Name
 // method adds quotes to some names and allocates for all of them.
-func NameOf(v Local) string {
+func nameOf(v Local) string {
 	field := reflect.ValueOf(v).Elem()
 	for field.Kind() == reflect.Struct { // every local starts with its LocalIdent
 		field = field.Field(0)

@@ -2,68 +2,11 @@ package irx
 
 import (
 	"strconv"
-	"strings"
 
 	"github.com/llir/llvm/ir/types"
+
+	"github.com/llopt/llopt/internal/syntax"
 )
-
-// AppendName appends a sigil and a name, in quotes if it needs them.
-func AppendName(buf []byte, sigil byte, name string) []byte {
-	buf = append(buf, sigil)
-	if name == "" || isDigit(name[0]) {
-		return AppendQuoted(buf, name)
-	}
-	for i := range len(name) {
-		if !nameBytes[name[i]] || name[i] == '$' {
-			return AppendQuoted(buf, name)
-		}
-	}
-	return append(buf, name...)
-}
-
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
-
-// AppendTypeName appends the name of a struct type. llir keeps the number of an
-// unnamed struct there, in decimal, and puts a name of digits in quotes.
-func AppendTypeName(buf []byte, name string) []byte {
-	if digits := strings.Trim(name, `"`); digits != "" && strings.Trim(digits, "0123456789") == "" {
-		return append(append(buf, '%'), name...)
-	}
-	return AppendName(buf, '%', name)
-}
-
-var nameBytes = func() (table [256]bool) {
-	for _, c := range "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-$._" {
-		table[c] = true
-	}
-	return table
-}()
-
-// IsNameByte reports whether c may stand in a name without quotes.
-func IsNameByte(c byte) bool { return nameBytes[c] }
-
-// AppendQuoted appends s as an LLVM string literal.
-func AppendQuoted[Text string | []byte](buf []byte, s Text) []byte {
-	buf = append(buf, '"')
-	copied := 0
-	for i := range len(s) {
-		switch c := s[i]; {
-		case c == '\\':
-			buf = append(append(buf, s[copied:i]...), c, c)
-			copied = i + 1
-		case c < ' ' || c > '~' || c == '"':
-			buf = AppendEscape(append(buf, s[copied:i]...), c)
-			copied = i + 1
-		}
-	}
-	return append(append(buf, s[copied:]...), '"')
-}
-
-// AppendEscape appends c as a backslash and two hexadecimal digits.
-func AppendEscape(buf []byte, c byte) []byte {
-	const digits = "0123456789ABCDEF"
-	return append(buf, '\\', digits[c>>4], digits[c&15])
-}
 
 // TypeString returns t as LLVM spells it.
 func TypeString(t types.Type) string { return string(AppendType(nil, t)) }
@@ -80,9 +23,9 @@ func AppendType(buf []byte, t types.Type) []byte {
 		return append(buf, floatKinds[t.Kind].name...)
 	case *types.PointerType:
 		if t.ElemType == types.Type(opaque) {
-			return AppendSpace(append(buf, "ptr"...), t.AddrSpace)
+			return syntax.AppendSpace(append(buf, "ptr"...), t.AddrSpace)
 		}
-		return append(AppendSpace(AppendType(buf, t.ElemType), t.AddrSpace), '*')
+		return append(syntax.AppendSpace(AppendType(buf, t.ElemType), t.AddrSpace), '*')
 	case *types.VectorType:
 		buf = append(buf, '<')
 		if t.Scalable {
@@ -94,12 +37,12 @@ func AppendType(buf []byte, t types.Type) []byte {
 		return append(AppendType(append(buf, " x "...), t.ElemType), ']')
 	case *types.StructType:
 		if t.TypeName != "" {
-			return AppendTypeName(buf, t.TypeName)
+			return syntax.AppendTypeName(buf, t.TypeName)
 		}
 		return AppendStructBody(buf, t)
 	case *types.FuncType:
 		buf = appendTypes(append(AppendType(buf, t.RetType), " ("...), t.Params)
-		return append(AppendEllipsis(buf, t), ')')
+		return append(syntax.AppendEllipsis(buf, t), ')')
 	case *TargetType:
 		return t.append(buf)
 	case *types.VoidType:
@@ -112,7 +55,7 @@ func (t *TargetType) append(buf []byte) []byte {
 	if t.Keyword != "" {
 		return append(buf, t.Keyword...)
 	}
-	buf = AppendQuoted(append(buf, "target("...), t.TypeName)
+	buf = syntax.AppendQuoted(append(buf, "target("...), t.TypeName)
 	for _, param := range t.Types {
 		buf = AppendType(append(buf, ", "...), param)
 	}
@@ -139,25 +82,6 @@ func AppendStructBody(buf []byte, t *types.StructType) []byte {
 		buf = append(buf, '>')
 	}
 	return buf
-}
-
-// AppendEllipsis appends the end of a variadic parameter list.
-func AppendEllipsis(buf []byte, sig *types.FuncType) []byte {
-	switch {
-	case !sig.Variadic:
-		return buf
-	case len(sig.Params) > 0:
-		return append(buf, ", ..."...)
-	}
-	return append(buf, "..."...)
-}
-
-// AppendSpace appends " addrspace(N)" unless N is 0.
-func AppendSpace(buf []byte, space types.AddrSpace) []byte {
-	if space == 0 {
-		return buf
-	}
-	return append(strconv.AppendUint(append(buf, " addrspace("...), uint64(space), 10), ')')
 }
 
 func appendTypes(buf []byte, list []types.Type) []byte {

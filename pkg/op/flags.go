@@ -43,7 +43,7 @@ func (f Flags) Has(want Flags) bool { return f&want == want }
 func (f Flags) Append(buf []byte) []byte {
 	if f.Has(Fast) {
 		buf = append(buf, " fast"...)
-		f = f &^ Fast
+		f &^= Fast
 	}
 	if f.Has(InBounds) {
 		f &^= NUSW // implied

@@ -6,9 +6,9 @@ import (
 	"github.com/llopt/llopt/pkg/op"
 )
 
-// OffsetOf returns how many bytes a scalar getelementptr would add with these
+// offsetWith returns how many bytes a scalar getelementptr would add with these
 // indices in place of its own. It fails unless they are all numbers.
-func OffsetOf(gep *edit.Inst, indices []edit.Value) (int64, bool) {
+func offsetWith(gep *edit.Inst, indices []edit.Value) (int64, bool) {
 	return StepWith(gep, func(n int) edit.Value { return indices[n-1] })
 }
 

@@ -36,7 +36,7 @@ func IndexedOf(f *edit.Func, pointer edit.Value) (at Indexed) {
 	for n := range offsets {
 		var ok bool
 		indices[position-1] = irx.Int(types.I64, int64(n))
-		offsets[n], ok = OffsetOf(gep, indices)
+		offsets[n], ok = offsetWith(gep, indices)
 		if !ok {
 			return at
 		}

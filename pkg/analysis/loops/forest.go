@@ -120,7 +120,7 @@ func (forest *Forest) arrange(order []*edit.Block) {
 		if l.Header == b {
 			if parent := l.Parent; parent == nil {
 				l.start = used
-				used = used + l.size
+				used += l.size
 			} else {
 				l.start = parent.start + len(parent.blocks)
 				parent.blocks = parent.blocks[:len(parent.blocks)+l.size]
