@@ -126,7 +126,7 @@ func (k *call) describeDeclaration(callee *ir.Func, t *target.Target) {
 		k.insight = knowsIntrinsic
 	case row == nil && t.Family == target.AMD && strings.HasPrefix(name, "_Z") && !k.effects.Any(known.Writes):
 		k.insight = knowsIntrinsic // that back end simplifies OpenCL's math functions
-	case strings.HasPrefix(name, "__kmpc_") || strings.HasPrefix(name, "omp_"):
+	case strings.HasPrefix(name, "__kmpc_") || strings.HasPrefix(name, "omp_") || name == "__nvvm_reflect":
 		k.insight = knowsIntrinsic
 	}
 }

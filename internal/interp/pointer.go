@@ -289,7 +289,9 @@ func (t *thread) mayExtendTo(o *object, offset int64) bool {
 func (t *thread) staysInside(p Scalar, space types.AddrSpace, offset int64) bool {
 	o, start := t.locate(p, space)
 	if o.size == unsized {
-		return !t.isNull(p, space) && t.mayExtendTo(o, offset)
+		// Made-up memory has no end, but it stops short of address 0.
+		passesZero := !o.absolute && p.Bits.Width() == 64 && p.Bits.Int64()+offset <= 0 && offset < 0
+		return !passesZero && !t.isNull(p, space) && t.mayExtendTo(o, offset)
 	}
 	return 0 <= min(start, start+offset) && max(start, start+offset) <= o.size
 }

@@ -107,6 +107,12 @@ func TestVerdicts(t *testing.T) {
 			"call void @unknown(i32 0)|" + loadP + "|ret i32 %v", loadP + "|call void @unknown(i32 0)|ret i32 %v",
 			check.Differs,
 		},
+		"no object reaches null": {
+			"%w = sext i32 %x to i64|%n = shl i64 %w, 40|" +
+				"%e = getelementptr inbounds i8, ptr %own, i64 %n|%c = icmp eq ptr %e, null|%r = zext i1 %c to i32|" +
+				"ret i32 %r",
+			"ret i32 0", check.Inconclusive,
+		},
 		"a new load": {"ret i32 0", loadP + "|ret i32 0", check.Differs},
 		"a new dereferenceable load": {
 			"ret i32 0", secondOf + "%v = load i32, ptr %n, align 1|ret i32 0", check.Agrees,
