@@ -57,7 +57,8 @@ func TestComponentsAreTheNodesThatReachEachOther(t *testing.T) {
 			for to := range succs {
 				leads := reached[from]>>to&1 != 0
 				returns := reached[to]>>from&1 != 0
-				if (positions[from] == positions[to]) != (leads && returns) || leads && positions[to] > positions[from] {
+				areTogether := positions[from] == positions[to]
+				if areTogether != (leads && returns) || leads && positions[to] > positions[from] {
 					t.Fatalf("%v of %v is wrong about %d and %d", components, succs, from, to)
 				}
 			}

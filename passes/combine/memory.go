@@ -161,7 +161,8 @@ func recentlyAt(pointer edit.Value, load *edit.Inst) edit.Value {
 			if i.Op() == op.Store {
 				return i.Operand(0)
 			}
-			if !slices.ContainsFunc(edit.PoisoningMetadata, func(name string) bool { return i.Attachment(name) != nil }) {
+			has := func(name string) bool { return i.Attachment(name) != nil }
+			if !slices.ContainsFunc(edit.PoisoningMetadata, has) {
 				return i
 			}
 		}

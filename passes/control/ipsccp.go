@@ -110,14 +110,15 @@ func bindParameters(c *pass.Context, node *callgraph.Node) (isBound bool) {
 	return isBound
 }
 
-// isOnlyWayIn reports whether a function has promised to do more through an argument than to memory that it names itself.
+// isOnlyWayIn reports whether a function may do more through an argument than to memory that it names itself.
 func isOnlyWayIn(node *callgraph.Node, arg edit.Value) bool {
 	if _, isPointer := irx.Space(arg.Type()); !isPointer || irx.IsZero(arg) && !node.HasAttr("null_pointer_is_valid") {
 		return false
 	}
 	return slices.ContainsFunc(node.Callers, func(call *edit.Inst) bool {
 		e := call.Effects()
-		return e.Any(known.ReadsArgs) && !e.Any(known.ReadsOther) || e.Any(known.WritesArgs) && !e.Any(known.WritesOther)
+		return e.Any(known.ReadsArgs) && !e.Any(known.ReadsOther) ||
+			e.Any(known.WritesArgs) && !e.Any(known.WritesOther)
 	})
 }
 

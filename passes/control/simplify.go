@@ -179,7 +179,8 @@ func (s *simplifier) fold(end *edit.Inst) bool {
 // decidedTarget returns the only way that a branch or switch can take without undefined behaviour, or nil.
 func decidedTarget(end *edit.Inst) *edit.Block {
 	cond := end.Operand(0)
-	if i, ok := cond.(*edit.Inst); ok && !i.IsPhi() && i.Op() != op.Freeze { // whose other uses must see the same choice
+	// The other uses of a freeze would not see the choice that is made here.
+	if i, ok := cond.(*edit.Inst); ok && !i.IsPhi() && i.Op() != op.Freeze {
 		cond = cmp.Or(simplify.Inst(i), cond)
 	}
 	if taken := flow.Taken(end, cond); taken != nil {

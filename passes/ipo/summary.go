@@ -108,7 +108,8 @@ func (in *inliner) incompatibility(call *edit.Inst, callee *edit.Func, body *sum
 		return "the call unwinds to a funclet"
 	case callee.IR.GC != caller.IR.GC:
 		return "the two have different garbage collectors"
-	case body.needsPersonality && caller.IR.Personality != nil && !irx.Same(caller.IR.Personality, callee.IR.Personality):
+	case body.needsPersonality && caller.IR.Personality != nil &&
+		!irx.Same(caller.IR.Personality, callee.IR.Personality):
 		return "the two have different personalities"
 	}
 	for _, p := range callee.Params {

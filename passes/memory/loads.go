@@ -161,7 +161,7 @@ func (s *loadSearch) addSource(access *edit.Inst, l *alias.Location, q *query) b
 	return ok
 }
 
-// spreadsPoison reports whether bytes beside some part of a load, or beside one lane of that part, could make it poison.
+// spreadsPoison reports whether a lane of some part of a load could be poison because of the bytes beside it.
 func spreadsPoison(on *target.Target, load *edit.Inst, part types.Type, offset int64) bool {
 	if irx.Equal(load.Type(), part) || load.Attachment("noundef") != nil {
 		return false

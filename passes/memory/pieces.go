@@ -218,7 +218,8 @@ func overlap(a access, p piece, numSpanned int) piece {
 		shared.t = p.t
 	case p.t != nil:
 		shared.t = pun.Int(shared.size())
-		if lane := irx.Scalar(p.t); lane != p.t && !types.IsPointer(lane) && 8*shared.size()%int64(irx.ScalarBits(lane)) == 0 {
+		lane := irx.Scalar(p.t)
+		if lane != p.t && !types.IsPointer(lane) && 8*shared.size()%int64(irx.ScalarBits(lane)) == 0 {
 			shared.t = lanesOf(lane, int(8*shared.size())/irx.ScalarBits(lane))
 		}
 	}

@@ -62,8 +62,9 @@ func NewNumbered(f *edit.Func) *Analysis { return With(f, address.NewNumbered(f)
 func NewAcrossIterations(f *edit.Func) *Analysis {
 	a := NewNumbered(f)
 	a.ignoresScopes = sync.OnceValue(func() bool {
-		mayRepeat := func(call *edit.Inst) bool { return call.Known() == known.NoAliasScope && call.Block() != f.Entry() }
-		return slices.ContainsFunc(f.Find(op.Call), mayRepeat)
+		return slices.ContainsFunc(f.Find(op.Call), func(call *edit.Inst) bool {
+			return call.Known() == known.NoAliasScope && call.Block() != f.Entry()
+		})
 	})
 	return a
 }

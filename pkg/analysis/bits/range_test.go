@@ -81,7 +81,7 @@ func TestRangesActAsSets(t *testing.T) {
 		require := func(method string, isRight bool) {
 			t.Helper()
 			if !isRight {
-				t.Fatalf("%s is wrong for i%d: members %b, other %b, compare %v %d", method, d.width, own, theirs, pred, c)
+				t.Fatalf("%s is wrong for i%d: %b, other %b, %v %d", method, d.width, own, theirs, pred, c)
 			}
 		}
 
