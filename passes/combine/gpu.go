@@ -12,7 +12,7 @@ import (
 	"github.com/llopt/llopt/pkg/target/known"
 )
 
-var gpuRules = []*pass.Rule{castThroughInteger, fullGroup, requiredGroupSize}
+var gpuRules = []*pass.Rule{castThroughInteger, fullGroup, groupSize}
 
 var castThroughInteger = &pass.Rule{
 	Name:     "cast-through-integer",
@@ -66,25 +66,30 @@ var fullGroup = &pass.Rule{
 	},
 }
 
-var requiredGroupSize = &pass.Rule{
-	Name:     "required-group-size",
-	Identity: "load of the size of a work-group => a constant",
-	When:     "The target is AMD, and the kernel has !reqd_work_group_size.",
+var groupSize = &pass.Rule{
+	Name:     "group-size",
+	Identity: "load of the size of a work-group, or of the partial one => a constant",
+	When:     "The target is AMD. The first needs !reqd_work_group_size, and the second what full-group needs.",
 	On:       []op.Code{op.Load},
 	Rewrite: func(c *pass.Context, i *edit.Inst) edit.Value {
 		if c.Target.Family != target.AMD || !irx.IsInt(i.Type(), 16) {
 			return nil
 		}
 		offset, isHidden := hiddenArgument(i)
-		offset -= target.AMDGroupSize
-		if !isHidden || offset < 0 || offset > 4 || offset%2 != 0 {
+		if !isHidden {
 			return nil
 		}
-		size := target.RequiredGroupSize(i.Func().IR, int(offset/2))
-		if size <= 0 {
-			return nil
+		f := i.Func().IR
+		for dimension := range 3 {
+			size := target.RequiredGroupSize(f, dimension)
+			switch field := offset - 2*int64(dimension); {
+			case field == target.AMDGroupSize && size > 0:
+				return irx.Int(types.I16, int64(size))
+			case field == target.AMDRemainder && target.HasFullGroups(f):
+				return irx.Zero(types.I16)
+			}
 		}
-		return irx.Int(types.I16, int64(size))
+		return nil
 	},
 }
 

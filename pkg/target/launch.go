@@ -6,12 +6,14 @@ import (
 	"github.com/llopt/llopt/pkg/irx"
 )
 
-// The offsets of two of the hidden arguments of an AMD kernel, from AMDGPUUsage. Each is followed by those for y and z.
+// The offsets of some of the hidden arguments of an AMD kernel, from AMDGPUUsage. Each is followed by those for y and z.
 const (
 	// AMDFullGroups is the i32 that counts the work-groups of full size.
 	AMDFullGroups = 0
 	// AMDGroupSize is the i16 that gives that size.
 	AMDGroupSize = 12
+	// AMDRemainder is the i16 that gives the size of the group after them, or 0.
+	AMDRemainder = 18
 )
 
 // HasHiddenSizes reports whether those arguments exist, as they do from version 5 of AMD's code objects.
