@@ -68,7 +68,8 @@ func (s spaces) derives(i *edit.Inst) bool {
 
 func (s *inference) raise(v edit.Def, by origin) {
 	if o := &s.origins[v.ID()]; by&^*o != 0 {
-		*o, s.work = *o|by, append(s.work, v)
+		*o |= by
+		s.work = append(s.work, v)
 	}
 }
 

@@ -49,7 +49,8 @@ func narrow(f *edit.Func, begin func(*pass.Rule, *edit.Inst) bool) {
 	follows := make([]bool, f.NumValues())
 	for _, user := range users {
 		if rule := n.ruleFor(user); begin(rule, user) {
-			follows[user.ID()], rewrites = true, append(rewrites, n.rewriteOf(rule, user))
+			follows[user.ID()] = true
+			rewrites = append(rewrites, n.rewriteOf(rule, user))
 		}
 	}
 	var left []*edit.Use

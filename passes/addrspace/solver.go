@@ -99,7 +99,8 @@ func whyNoVersions(node *callgraph.Node, wholeProgram bool) string {
 // require makes the original of a function part of the output, with all that it calls.
 func (s *solver) require(node *callgraph.Node) {
 	next := len(s.needed)
-	for s.need(s.functions[node].original); next < len(s.needed); next++ {
+	s.need(s.functions[node].original)
+	for ; next < len(s.needed); next++ {
 		v := s.needed[next]
 		if v.isOriginal() {
 			s.start(v)
@@ -208,7 +209,8 @@ func (s *solver) bind(at *site) {
 	if why != "" && string(params) != f.original.params {
 		s.c.Missed(specializeFunction, at.call, "%s gets no version for this call: %s", f.IR.Ident(), why)
 	}
-	at.callee, callee.waiting = callee, append(callee.waiting, at)
+	at.callee = callee
+	callee.waiting = append(callee.waiting, at)
 	s.deliver(at)
 }
 

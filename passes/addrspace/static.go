@@ -95,7 +95,8 @@ func spread(graph *callgraph.Graph, marks map[*callgraph.Node]hazards, edges fun
 		}
 		for _, call := range edges(work[0]) {
 			if old, ok := marks[end(call)]; !ok || h&^old != 0 {
-				marks[end(call)], work = old|h, append(work, end(call))
+				marks[end(call)] = old | h
+				work = append(work, end(call))
 			}
 		}
 	}

@@ -45,7 +45,8 @@ func parseWithLLIR(name, source string) (m *ir.Module, err error) {
 func checkNesting(source string) {
 	p := parser{lexer: lexer{source: source}}
 	stars := 0
-	for p.next(); p.kind != tEnd; p.next() {
+	p.next()
+	for ; p.kind != tEnd; p.next() {
 		switch p.kind {
 		case '(', '[', '{', '<':
 			p.nest()

@@ -202,7 +202,8 @@ func (p *parser) keepPredOrders() {
 		order := make([]*ir.Block, 0, 1+strings.Count(comment.list, ","))
 		_ = attempt(func() { // a comment may hold anything
 			names := lexer{source: comment.list}
-			for names.next(); names.kind == tLocal; names.accept(',') {
+			names.next()
+			for ; names.kind == tLocal; names.accept(',') {
 				if pred, ok := p.locals.get(names.take(tLocal, "").name).(*ir.Block); ok {
 					order = append(order, pred)
 				}

@@ -124,7 +124,8 @@ func (p *parser) nodeField() (field irx.Field) {
 		field.Ref = irx.Tuple(p.tupleFields()...)
 	case p.kind == tInt || p.kind == tString || p.kind == tWord && !p.atType():
 		field.Text = p.raw()
-		for p.next(); p.accept('|'); p.next() {
+		p.next()
+		for ; p.accept('|'); p.next() {
 			if p.kind != tWord && p.kind != tInt {
 				p.expected("a flag")
 			}

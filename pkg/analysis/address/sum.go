@@ -88,7 +88,8 @@ func (s sum) plus(other sum, scale int64, width int) sum {
 	result.terms = make([]term, 0, len(s.terms)+len(other.terms))
 	rest := s.terms
 	for _, t := range other.terms {
-		for t.scale *= scale; len(rest) > 0 && rest[0].atom <= t.atom; rest = rest[1:] {
+		t.scale *= scale
+		for ; len(rest) > 0 && rest[0].atom <= t.atom; rest = rest[1:] {
 			if rest[0].atom == t.atom {
 				t.scale += rest[0].scale
 			} else {

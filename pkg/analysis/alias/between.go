@@ -34,7 +34,8 @@ func MayWriteBetween(first, second *edit.Inst, pointer edit.Value) bool {
 		}
 		for _, pred := range work[0].block.Preds() {
 			if i == nil && !entered[pred] && tree.Reaches(pred) {
-				entered[pred], work = true, append(work, stretch{pred, pred.Terminator()})
+				entered[pred] = true
+				work = append(work, stretch{pred, pred.Terminator()})
 			}
 		}
 	}
