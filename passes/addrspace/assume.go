@@ -18,6 +18,10 @@ var assumePass = &pass.Pass{
 		"so that the passes after it can carry that into the functions it calls. IGC has no such pass.",
 	Rules: []*pass.Rule{kernelArgument, stackPointer},
 	Func:  assume,
+	Concerns: func(f *edit.Func) bool {
+		t := f.Module.Target
+		return t.Family.ArgumentsAreGlobal() && (t.HasKernelConvention(f.IR) || f.MayHave(op.Alloca))
+	},
 }
 
 var (
@@ -34,9 +38,6 @@ var (
 )
 
 func assume(c *pass.Context, f *edit.Func) {
-	if !c.Target.Family.ArgumentsAreGlobal() {
-		return
-	}
 	s := spacesOf(f)
 	if c.Target.HasKernelConvention(f.IR) {
 		for _, p := range slices.Backward(f.Params) { // each pair of casts goes first in the body

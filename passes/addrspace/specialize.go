@@ -31,10 +31,10 @@ var specializeFunction = &pass.Rule{
 
 func specialize(c *pass.Context, m *edit.Module) {
 	s := spacesOn(c.Target)
-	if !slices.ContainsFunc(m.Funcs(), s.hasGenericType) {
+	if !slices.ContainsFunc(m.Definitions(), s.hasGenericType) {
 		return
 	}
-	graph := callgraph.Of(m)
+	graph := callgraph.Among(m, callgraph.Linked(m, isKernel))
 	solver := newSolver(c, graph)
 	// Kernels come first, to have the first claim on the budget.
 	for _, kernels := range []bool{true, false} {
@@ -52,8 +52,10 @@ func specialize(c *pass.Context, m *edit.Module) {
 	s.build(c, solver.needed, m.Jobs())
 }
 
+func isKernel(f *edit.Func) bool { return f.Module.Target.IsKernel(f.IR) }
+
 func (s spaces) hasGenericType(f *edit.Func) bool {
-	return s.isGeneric(f.IR.Sig.RetType) || slices.ContainsFunc(f.Params, s.takesAnySpace)
+	return s.isGeneric(f.IR.Sig.RetType) || slices.ContainsFunc(f.IR.Sig.Params, s.isGeneric)
 }
 
 // build gives each version a body, and points each call at the version that suits it.

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/constant"
+
 	"github.com/llopt/llopt/pkg/analysis/callgraph"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/op"
@@ -52,13 +55,14 @@ func trace(c *pass.Context, m *edit.Module) {
 		return
 	}
 	s := spacesOn(c.Target)
-	funcs := m.Funcs()
+	funcs := m.Definitions()
 	hides := make([]bool, len(funcs))
 	m.Each(funcs, func(n int) { hides[n] = s.hidesSpaces(funcs[n]) })
 	if !slices.Contains(hides, true) {
 		return
 	}
-	found := newProgram(c.Target, m.IR, callgraph.Of(m)).traceAll(c.WholeProgram)
+	funcs = callgraph.Linked(m, func(f *edit.Func) bool { return isKernel(f) || s.hidesSpaces(f) })
+	found := newProgram(c.Target, m.IR, callgraph.Among(m, funcs)).traceAll(c.WholeProgram)
 	passesOn := false
 	for _, f := range funcs {
 		if found[f] == nil || f.HasAttr("optnone") {
@@ -78,15 +82,24 @@ func trace(c *pass.Context, m *edit.Module) {
 
 // hidesSpaces reports whether f has a generic pointer that an inference of casts cannot follow.
 func (s spaces) hidesSpaces(f *edit.Func) bool {
+	if !f.MayReceivePointers() && !slices.ContainsFunc(f.Mentions(), isMaskedOrFork) {
+		return false
+	}
+	f.Open()
 	for i := range f.Insts() {
 		if s.isHidden(i) {
 			return true
 		}
-		if i.Op() == op.Call && i.Direct() != nil && (i.Known().IsMasked() || known.IsFork(i.Direct().GlobalName)) {
+		if i.Op() == op.Call && i.Direct() != nil && isMaskedOrFork(i.Direct()) {
 			return true
 		}
 	}
 	return false
+}
+
+func isMaskedOrFork(global constant.Constant) bool {
+	callee, ok := global.(*ir.Func)
+	return ok && (known.Of(callee).IsMasked() || known.IsFork(callee.GlobalName))
 }
 
 func (s spaces) isHidden(i *edit.Inst) bool {

@@ -56,10 +56,11 @@ func hoistTables(c *pass.Context, m *edit.Module) {
 		return
 	}
 	variables := map[tableKey]*ir.Global{}
-	for _, f := range m.Funcs() {
+	for _, f := range m.Definitions() {
 		if !f.MayHave(op.Alloca) || f.HasAttr("optnone") {
 			continue
 		}
+		f.Open()
 		space, _ := c.Target.Family.Space(c.Target.StackOf(f.IR).Tables)
 		for _, w := range webs(f) {
 			if w.allocas[0].IsErased() || !w.mayBeIndexed() {

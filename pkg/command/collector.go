@@ -15,13 +15,12 @@ func tuneCollector(inputSize int) {
 		return
 	}
 	const (
-		heapPerByte    = 11
-		smallHeap      = 44 << 20
-		smallPerByte   = 5
+		baseHeap       = 44 << 20
+		heapPerByte    = 5
 		worthHugePages = 512 << 10 // of input
 		laterPercent   = 60
 	)
-	heap := max(int64(inputSize)*heapPerByte, smallHeap+int64(inputSize)*smallPerByte)
+	heap := baseHeap + int64(inputSize)*heapPerByte
 	debug.SetGCPercent(-1)
 	if inputSize > worthHugePages {
 		preferHugePages(min(heap, 1<<30))

@@ -28,6 +28,8 @@ type Func struct {
 	isOpen   bool
 	size     int                 // of the closed body
 	mentions []constant.Constant // of a body that has not been open yet, and otherwise nil
+	// receivesNoPointer holds, like mentions, only until the body is first opened.
+	receivesNoPointer bool
 
 	first, last          *Block
 	numValues, numBlocks int32

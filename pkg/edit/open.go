@@ -3,6 +3,7 @@ package edit
 import (
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/constant"
+	"github.com/llir/llvm/ir/types"
 
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
@@ -12,6 +13,7 @@ import (
 func (f *Func) survey(view *irx.View) {
 	f.opcodes = [op.NumCodes]bool{}
 	f.size = 0
+	f.receivesNoPointer = true
 	f.mentions = []constant.Constant{}
 	for _, b := range f.IR.Blocks {
 		for inst := range irx.Insts(b) {
@@ -21,12 +23,27 @@ func (f *Func) survey(view *irx.View) {
 			view.Decode(inst)
 			f.size++
 			f.opcodes[view.Op] = true
+			if !derivesPointers(view.Op) && types.IsPointer(irx.Scalar(view.Type)) {
+				f.receivesNoPointer = false
+			}
 			for _, slot := range view.Operands {
 				f.surveyOperand(*slot)
 			}
 		}
 	}
 }
+
+func derivesPointers(code op.Code) bool {
+	switch code {
+	case op.Alloca, op.GEP, op.BitCast, op.AddrSpaceCast, op.Phi, op.Select:
+		return true
+	}
+	return false
+}
+
+// MayReceivePointers is false only if each pointer that the instructions give is an alloca, or is derived from
+// other pointers by a getelementptr, cast, phi or select. It takes no time.
+func (f *Func) MayReceivePointers() bool { return !f.receivesNoPointer }
 
 func (f *Func) surveyOperand(v Value) {
 	switch v := v.(type) {
@@ -72,6 +89,7 @@ func (f *Func) Open() {
 	}
 	edits := f.edits
 	f.mentions = nil
+	f.receivesNoPointer = false
 	f.openParams()
 	f.openBlocks()
 	f.Forget()

@@ -303,6 +303,9 @@ func (s *step) concerns(f *edit.Func) bool {
 	if s.Func == nil {
 		return slices.ContainsFunc(s.codes, f.MayHave)
 	}
+	if s.Concerns != nil && !s.Concerns(f) {
+		return false
+	}
 	return s.Only == nil || slices.ContainsFunc(s.Only, f.MayHave)
 }
 

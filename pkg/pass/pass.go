@@ -45,6 +45,8 @@ type Pass struct {
 	BottomUp bool
 	// Only, if not nil, lists opcodes without any of which a function gives Func nothing to do.
 	Only []op.Code
+	// Concerns, if not nil, is false for other such functions. It is asked before the body is opened.
+	Concerns func(f *edit.Func) bool
 	// IgnoresOptnone has Func called for a function marked optnone too.
 	IgnoresOptnone bool
 	// Converges says that a second run in a row would change nothing, so that the driver may skip it.

@@ -2,6 +2,8 @@
 package callgraph
 
 import (
+	"slices"
+
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/constant"
 
@@ -34,8 +36,42 @@ type Node struct {
 }
 
 // Of returns the call graph of m.
-func Of(m *edit.Module) *Graph {
-	funcs := m.Funcs()
+func Of(m *edit.Module) *Graph { return Among(m, m.Definitions()) }
+
+// Linked lists the functions that name, or are named by, a variable or another function with a body, and those that
+// keep accepts. The others cannot matter to a pass that looks across calls, and their bodies stay closed.
+func Linked(m *edit.Module, keep func(*edit.Func) bool) []*edit.Func {
+	funcs := m.Definitions()
+	mentions := make([][]constant.Constant, len(funcs))
+	kept := make([]bool, len(funcs))
+	m.Each(funcs, func(n int) {
+		mentions[n] = funcs[n].Mentions()
+		kept[n] = keep(funcs[n])
+	})
+	isLinked := map[*ir.Func]bool{}
+	for root := range irx.Roots(m.IR) {
+		for _, named := range appendFuncs(nil, root) {
+			isLinked[named] = true
+		}
+	}
+	for n, f := range funcs {
+		for _, global := range mentions[n] {
+			switch named, isFunc := global.(*ir.Func); {
+			case !isFunc:
+				kept[n] = true
+			case m.Defines(named):
+				kept[n] = true
+				isLinked[named] = true
+			}
+		}
+		isLinked[f.IR] = isLinked[f.IR] || kept[n]
+	}
+	return slices.DeleteFunc(slices.Clone(funcs), func(f *edit.Func) bool { return !isLinked[f.IR] })
+}
+
+// Among returns the call graph of some functions, which must include all that Linked lists.
+func Among(m *edit.Module, funcs []*edit.Func) *Graph {
+	m.Each(funcs, func(n int) { funcs[n].Open() })
 	g := &Graph{Nodes: make([]*Node, len(funcs)), byFunc: make(map[*ir.Func]*Node, len(funcs))}
 	for n, f := range funcs {
 		g.Nodes[n] = &Node{Func: f, AddressTaken: f.HasAttr("referenced-indirectly")}
