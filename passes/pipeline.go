@@ -95,7 +95,8 @@ var bottomUp = []string{
 // finish does what would only hinder a caller that inlines the function.
 var finish = []string{
 	"elim-avail-extern", "globalopt", "globaldce",
-	"lower-constant-intrinsics", "tailcallelim", "sroa", "sccp", "licm", "indvars", "loop-deletion", "gvn", "instcombine", "simplifycfg",
+	"lower-constant-intrinsics", "tailcallelim", "sroa", "sccp", "licm", "indvars",
+	"loop-deletion", "gvn", "instcombine", "simplifycfg",
 }
 
 // Optimizing returns the names of the passes of -O1, -O2 and -O3, which differ in how far they may grow the code.

@@ -57,7 +57,8 @@ func (w *writer) chain() {
 	v := w.value(t)
 	for range 1 + w.IntN(4) {
 		code := pick(w.dice, "add", "add", "sub", "sub", "mul", "shl", "lshr", "ashr", "and", "or", "xor", "div", "rem")
-		x, y := v, w.operand(t)
+		x := v
+		y := w.operand(t)
 		switch code {
 		case "shl", "lshr", "ashr":
 			y = pick(w.dice, "1", "2", "3", "4", "7", w.temporary("and %s %s, 7", t, w.value(t)))
@@ -102,7 +103,8 @@ func (w *writer) logic() {
 
 func (w *writer) intrinsic() {
 	t := pick(w.dice, "i32", "i8")
-	x, y := w.value(t), w.operand(t)
+	x := w.value(t)
+	y := w.operand(t)
 	switch w.IntN(5) {
 	case 0:
 		name := pick(w.dice, "abs", "ctlz", "cttz")
@@ -201,7 +203,9 @@ func (w *writer) counted() {
 		}
 		return w.temporary("%s %s %s, 8", pick(w.dice, "srem", "urem"), t, w.value(t))
 	}
-	start, bound, initial := small(), small(), w.value("i32")
+	start := small()
+	bound := small()
+	initial := w.value("i32")
 	step := pick(w.dice, "1", "1", "1", "2", "3", "-1", "-2")
 	predicate := pick(w.dice, "slt", "slt", "sle", "ult", "ule", "ne")
 	if step[0] == '-' {

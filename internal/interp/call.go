@@ -69,7 +69,8 @@ func (c *compiler) call(site irx.Site) *call {
 			c.f.crossesLanes = c.f.crossesLanes || laneSources[k.row] != nil || k.row == known.WaveBallot
 		}
 		if body := forkedBy(site, callee); body != nil {
-			k.forked, k.builtin = body.Ident(), (*frame).fork
+			k.forked = body.Ident()
+			k.builtin = (*frame).fork
 			c.f.Callees = append(c.f.Callees, k.forked)
 		}
 	}

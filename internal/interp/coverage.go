@@ -137,7 +137,8 @@ func (f *frame) suggest(p Probe, cause source, wantsEqual bool) {
 
 // take marks one of a pair of probes, which a condition chose.
 func (f *frame) take(first Probe, second bool, cause source) {
-	taken, other := first, first+1
+	taken := first
+	other := first + 1
 	if second {
 		taken, other = other, taken
 	}
@@ -154,7 +155,8 @@ func (f *frame) noteOperands(i *inst, x, y *Scalar) {
 	}
 	a, b := x.Bits.Uint64(), y.Bits.Uint64()
 	if x.Origin.onStack() && x.Origin == y.Origin { // where it lies may differ
-		a, b = a-b, 0
+		a -= b
+		b = 0
 	}
 	state.operands += mix(a, b)
 }

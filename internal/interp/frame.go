@@ -147,7 +147,8 @@ func (f *frame) run() Value {
 		}
 		taken := f.branch(last)
 		f.coverage.mark(f.base + last.probe + Probe(taken))
-		previous, current = current, last.targets[taken]
+		previous = current
+		current = last.targets[taken]
 	}
 }
 
@@ -200,7 +201,8 @@ func (f *frame) dispatch(i *inst) (taken int) {
 	f.noteOperands(i, selector, &Scalar{})
 	for n := 1; n < len(i.args); n++ {
 		label := &f.get(i.args[n])[0]
-		missed, wantsEqual := i.probe+Probe(n), true
+		missed := i.probe + Probe(n)
+		wantsEqual := true
 		if label.Bits.Eq(bits) {
 			taken = n
 			missed, wantsEqual = i.probe, false

@@ -145,7 +145,8 @@ func (r *region) initialCell(epoch uint64, offset int64) *cell {
 		if r.pagesAtFirst[key] == nil {
 			r.pagesAtFirst[key] = new(page)
 		}
-		r.lastKey, r.lastAtFirst = key, r.pagesAtFirst[key]
+		r.lastKey = key
+		r.lastAtFirst = r.pagesAtFirst[key]
 	}
 	return &r.lastAtFirst[offset&(pageSize-1)]
 }

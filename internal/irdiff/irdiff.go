@@ -81,7 +81,8 @@ func (s *splitter) parse(source string) (l line) {
 			source = label + ": " + comment
 		}
 	}
-	firstByte, firstNumber := s.shapes.Len(), len(s.numbers)
+	firstByte := s.shapes.Len()
+	firstNumber := len(s.numbers)
 	copied := 0
 	quoted := false
 	for at := 0; at < len(source); at++ {

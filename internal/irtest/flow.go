@@ -10,7 +10,8 @@ import (
 // Graph lists the successors of each block. Block 0 is the entry.
 type Graph [][]int
 
-// randomGraph returns up to a dozen blocks, with irreducible cycles, repeated edges and unreachable blocks as they fall.
+// randomGraph returns up to a dozen blocks, with irreducible cycles,
+// repeated edges and unreachable blocks as they fall.
 func randomGraph(random *rand.Rand) Graph {
 	g := make(Graph, 2+random.IntN(11))
 	for from := range len(g) - 1 {
@@ -73,7 +74,8 @@ func (g Graph) function(random *rand.Rand) string {
 			fmt.Fprintf(&text, "  %%in%d = add i32 0, 0\n", b)
 		}
 		if strings.HasPrefix(hashes[b], "%out") {
-			fmt.Fprintf(&text, "  %%m%d = mul i32 %%in%[1]d, 1664525\n  %%n%[1]d = add i32 %%m%[1]d, %d\n  %%out%[1]d = xor i32 %%n%[1]d, %[3]s\n", b, random.Int32(), other)
+			fmt.Fprintf(&text, "  %%m%d = mul i32 %%in%[1]d, 1664525\n  %%n%[1]d = add i32 %%m%[1]d, %d\n  %%out%[1]d = "+
+				"xor i32 %%n%[1]d, %[3]s\n", b, random.Int32(), other)
 		}
 		text.WriteString(terminator(b, g[b], hashes[b]))
 	}
@@ -87,9 +89,11 @@ func terminator(b int, succs []int, hash string) string {
 	case 1:
 		return fmt.Sprintf("  br label %%b%d\n", succs[0])
 	case 2:
-		return fmt.Sprintf("  %%c%d = icmp slt i32 %s, 0\n  br i1 %%c%[1]d, label %%b%[3]d, label %%b%d\n", b, hash, succs[0], succs[1])
+		return fmt.Sprintf("  %%c%d = icmp slt i32 %s, 0\n  br i1 %%c%[1]d, label %%b%[3]d, label %%b%d\n",
+			b, hash, succs[0], succs[1])
 	}
-	return fmt.Sprintf("  %%c%d = lshr i32 %s, 30\n  switch i32 %%c%[1]d, label %%b%[3]d [ i32 0, label %%b%d i32 1, label %%b%d ]\n",
+	return fmt.Sprintf("  %%c%d = lshr i32 %s, 30\n  switch i32 %%c%[1]d, label %%b%[3]d "+
+		"[ i32 0, label %%b%d i32 1, label %%b%d ]\n",
 		b, hash, succs[0], succs[1], succs[2])
 }
 

@@ -64,12 +64,12 @@ type Evaluator struct {
 	known  []int // the IDs that have a fact
 	// runs has, by block ID, the last run that reached the block, and the one way out that it took.
 	runs []visit
-	run int32
+	run  int32
 }
 
 type visit struct {
 	position, reached, left int32
-	taken         *edit.Block
+	taken                   *edit.Block
 }
 
 // Run evaluates the blocks that are reached in a region, given in reverse postorder, and returns

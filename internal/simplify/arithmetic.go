@@ -93,7 +93,8 @@ func cancelled(code op.Code, x, y edit.Value) edit.Value {
 		return when(flags.Has(op.NUW), other)
 	case [...]op.Code{op.Shl, op.AShr}, [...]op.Code{op.Mul, op.SDiv}:
 		return when(flags.Has(op.NSW), other)
-	case [...]op.Code{op.LShr, op.Shl}, [...]op.Code{op.AShr, op.Shl}, [...]op.Code{op.UDiv, op.Mul}, [...]op.Code{op.SDiv, op.Mul}:
+	case [...]op.Code{op.LShr, op.Shl}, [...]op.Code{op.AShr, op.Shl}, [...]op.Code{op.UDiv, op.Mul},
+		[...]op.Code{op.SDiv, op.Mul}:
 		return when(flags.Has(op.Exact), other)
 	case [...]op.Code{op.Xor, op.And}:
 		return when(irx.IsAllOnes(other), irx.Zero(x.Type()))

@@ -84,4 +84,3 @@ func AppendSpace(buf []byte, space types.AddrSpace) []byte {
 	}
 	return append(strconv.AppendUint(append(buf, " addrspace("...), uint64(space), 10), ')')
 }
-

@@ -178,7 +178,9 @@ func (b *Builder) pointingTo(t types.Type, address Value) Value {
 
 // Call builds a call of a function that is not variadic.
 func (b *Builder) Call(callee *ir.Func, args ...Value) *Inst {
-	return b.Insert(&ir.InstCall{Callee: callee, Args: slices.Clone(args), Typ: callee.Sig.RetType, CallingConv: callee.CallingConv})
+	return b.Insert(&ir.InstCall{
+		Callee: callee, Args: slices.Clone(args), Typ: callee.Sig.RetType, CallingConv: callee.CallingConv,
+	})
 }
 
 // Intrinsic builds a call of a known function, and declares it if need be, with

@@ -47,7 +47,8 @@ func AtStart(block *Block) *Builder {
 	return b
 }
 
-// AfterPhis builds right behind the phis of a block, where more phis can stand, with the debug location of what follows.
+// AfterPhis builds right behind the phis of a block, where more phis
+// can stand, with the debug location of what follows.
 func AfterPhis(block *Block) *Builder {
 	b := &Builder{block: block, anchor: block.lastPhi, after: true}
 	for i := cmp.Or(block.lastPhi, block.First()); i != nil; i = i.Next() {

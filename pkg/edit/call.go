@@ -152,7 +152,8 @@ func (i *Inst) Library() *known.Func {
 	}
 	row := i.described().library
 	f := i.Func()
-	if row == nil || f.Module.Target.IsGPU() || i.HasBundles() || i.CallHasAttr("nobuiltin") && !i.CallHasAttr("builtin") ||
+	if row == nil || f.Module.Target.IsGPU() || i.HasBundles() ||
+		i.CallHasAttr("nobuiltin") && !i.CallHasAttr("builtin") ||
 		f.HasAttr("no-builtins") || f.HasAttr("no-builtin-"+i.Direct().GlobalName) {
 		return nil
 	}
@@ -239,7 +240,8 @@ func (i *Inst) IsDead() bool { return i.numUses == 0 && i.IsRemovable() }
 // IsSpeculatable reports whether the instruction may be run where it was not
 // run before, once DropAssumptions has been called.
 func (i *Inst) IsSpeculatable() bool {
-	return i.op != op.Phi && i.op != op.Alloca && !i.op.IsTerminator() && i.Effects() == known.Pure && !irx.IsTokenLike(i.typ) && !i.IsMustTail()
+	return i.op != op.Phi && i.op != op.Alloca && !i.op.IsTerminator() && i.Effects() == known.Pure &&
+		!irx.IsTokenLike(i.typ) && !i.IsMustTail()
 }
 
 // DropAssumptions removes the metadata and attributes that make a bad value

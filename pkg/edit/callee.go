@@ -23,7 +23,9 @@ func (m *Module) Declare(name string, sig *types.FuncType, attrs ...ir.FuncAttri
 	m.mutex.Lock()
 	c := m.declared[name]
 	if c == nil {
-		raw := &ir.Func{GlobalIdent: ir.GlobalIdent{GlobalName: name}, Sig: sig, Typ: m.PointerTo(sig, 0), FuncAttrs: attrs, Parent: m.IR}
+		raw := &ir.Func{
+			GlobalIdent: ir.GlobalIdent{GlobalName: name}, Sig: sig, Typ: m.PointerTo(sig, 0), FuncAttrs: attrs, Parent: m.IR,
+		}
 		for _, t := range sig.Params {
 			raw.Params = append(raw.Params, ir.NewParam("", t))
 		}

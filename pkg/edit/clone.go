@@ -16,7 +16,8 @@ import (
 func (f *Func) Clone(name string) (*Func, Copies) {
 	raw := &ir.Func{
 		GlobalIdent: ir.GlobalIdent{GlobalName: name}, Sig: f.IR.Sig, Linkage: enum.LinkageInternal,
-		CallingConv: f.IR.CallingConv, ReturnAttrs: f.IR.ReturnAttrs, UnnamedAddr: f.IR.UnnamedAddr, AddrSpace: f.IR.AddrSpace,
+		CallingConv: f.IR.CallingConv, ReturnAttrs: f.IR.ReturnAttrs, UnnamedAddr: f.IR.UnnamedAddr,
+		AddrSpace: f.IR.AddrSpace,
 		FuncAttrs: f.IR.FuncAttrs, Section: f.IR.Section, Align: f.IR.Align, GC: f.IR.GC,
 		Prefix: f.IR.Prefix, Prologue: f.IR.Prologue, Personality: f.IR.Personality, Metadata: f.IR.Metadata,
 	}
@@ -99,7 +100,8 @@ func (c *scopeCopier) copyOf(field metadata.Field) metadata.Field {
 		kind = specialized.Kind
 	}
 	switch kind {
-	case "tuple", "DILocation", "DILexicalBlock", "DILexicalBlockFile", "DILocalVariable", "DILabel", "DIImportedEntity", "DIAssignID":
+	case "tuple", "DILocation", "DILexicalBlock", "DILexicalBlockFile", "DILocalVariable",
+		"DILabel", "DIImportedEntity", "DIAssignID":
 	default:
 		if field != c.subprogram {
 			return field

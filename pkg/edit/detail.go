@@ -137,7 +137,9 @@ func (i *Inst) blank() irx.Inst {
 		return &ir.InstStore{Align: i.align.value()}
 	case op.Alloca:
 		t := i.typ.(*types.PointerType)
-		return &ir.InstAlloca{ElemType: i.elem, NElems: i.optionalOperand(), Align: i.align.value(), AddrSpace: t.AddrSpace, Typ: t}
+		return &ir.InstAlloca{
+			ElemType: i.elem, NElems: i.optionalOperand(), Align: i.align.value(), AddrSpace: t.AddrSpace, Typ: t,
+		}
 	case op.Phi:
 		return &ir.InstPhi{Incs: newEach[ir.Incoming](len(i.operands)), Typ: i.typ}
 	case op.Select:

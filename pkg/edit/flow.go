@@ -184,7 +184,8 @@ func (b *Block) Len() (n int) {
 // reachability says, by ID, which blocks the entry leads to.
 type reachability []bool
 
-// IsReachable reports whether the entry leads to the block. The first question after a change of control flow walks the function.
+// IsReachable reports whether the entry leads to the block. The first
+// question after a change of control flow walks the function.
 func (b *Block) IsReachable() bool {
 	return (*Memo(b.fn, b.fn.flowEdits, func(f *Func) *reachability {
 		reached := make(reachability, f.numBlocks)

@@ -168,7 +168,9 @@ func without[Global constant.Constant](list []Global, gone map[constant.Constant
 // a constant or from metadata, refer to its replacement, which has the same type.
 func (m *Module) ReplaceGlobals(replacements map[constant.Constant]constant.Constant) {
 	replace := func(c constant.Constant) constant.Constant {
-		return irx.MapGlobals(c, func(global constant.Constant) constant.Constant { return cmp.Or(replacements[global], global) })
+		return irx.MapGlobals(c, func(global constant.Constant) constant.Constant {
+			return cmp.Or(replacements[global], global)
+		})
 	}
 	m.mapOperands(m.Definitions(), func(_ *Inst, c constant.Constant) constant.Constant { return replace(c) })
 	m.mapMetadata(func(c constant.Constant) metadata.Field { return replace(c) })

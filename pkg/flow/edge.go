@@ -7,7 +7,8 @@ import (
 	"github.com/llopt/llopt/pkg/edit"
 )
 
-// SplitEdge puts a new block on edge n of a terminator. On a back edge that block becomes a latch, and gets the loop's hints.
+// SplitEdge puts a new block on edge n of a terminator. On a back edge
+// that block becomes a latch, and gets the loop's hints.
 func SplitEdge(end *edit.Inst, n int) *edit.Block {
 	hints := end.Attachment(LoopHints)
 	header := end.Targets()[n]

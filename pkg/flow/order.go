@@ -59,7 +59,9 @@ func (o *Order) Position(b *edit.Block) int {
 // IsHeader reports whether some edge comes back to a block, which then lies on a cycle.
 func (o *Order) IsHeader(b *edit.Block) bool {
 	position := o.Position(b)
-	return position > 0 && slices.ContainsFunc(b.Preds(), func(pred *edit.Block) bool { return o.Position(pred) >= position })
+	return position > 0 && slices.ContainsFunc(b.Preds(), func(pred *edit.Block) bool {
+		return o.Position(pred) >= position
+	})
 }
 
 // IsReducible reports whether every cycle of f is a loop, with one way in.

@@ -47,7 +47,8 @@ type reach struct {
 
 // Accepts reports whether an alloca is only loaded and stored as a whole, through casts at most.
 func (p *Promoter) Accepts(alloca *edit.Inst) bool {
-	if alloca.Op() != op.Alloca || alloca.NumOperands() > 0 && !irx.IsOne(alloca.Operand(0)) || irx.IsTokenLike(alloca.ElemType()) {
+	if alloca.Op() != op.Alloca || alloca.NumOperands() > 0 && !irx.IsOne(alloca.Operand(0)) ||
+		irx.IsTokenLike(alloca.ElemType()) {
 		return false
 	}
 	p.alloca = alloca

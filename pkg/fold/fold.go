@@ -133,7 +133,9 @@ func (f Folder) Binary(code op.Code, flags op.Flags, x, y value.Value) constant.
 // FNeg folds a negation.
 func (f Folder) FNeg(x value.Value) constant.Constant {
 	f.FlushesSubnormals = false // it only flips a bit
-	return f.lanewise(x.Type(), func(l known.Lane) (arith.Int, arith.Outcome) { return l.In.Format.Neg(l.Args[0]), arith.Defined }, x)
+	return f.lanewise(x.Type(), func(l known.Lane) (arith.Int, arith.Outcome) {
+		return l.In.Format.Neg(l.Args[0]), arith.Defined
+	}, x)
 }
 
 // Compare folds an icmp or fcmp.
@@ -171,7 +173,9 @@ func (f Folder) Cast(code op.Code, flags op.Flags, x value.Value, to types.Type)
 	case code == op.BitCast:
 		f.FlushesSubnormals = false
 	}
-	return f.lanewise(to, func(l known.Lane) (arith.Int, arith.Outcome) { return arith.Cast(code, flags, l.Args[0], l.In, l.Out) }, x)
+	return f.lanewise(to, func(l known.Lane) (arith.Int, arith.Outcome) {
+		return arith.Cast(code, flags, l.Args[0], l.In, l.Out)
+	}, x)
 }
 
 // Freeze folds a freeze of a number or vector. What is undefined becomes zero.

@@ -29,7 +29,9 @@ func (Folder) Select(cond, x, y value.Value) constant.Constant {
 	if !types.IsVector(cond.Type()) {
 		return choose(cond.(constant.Constant), x.(constant.Constant), y.(constant.Constant))
 	}
-	return elements(x.Type(), irx.Lanes(x.Type()), func(i int) constant.Constant { return choose(element(cond, i), element(x, i), element(y, i)) })
+	return elements(x.Type(), irx.Lanes(x.Type()), func(i int) constant.Constant {
+		return choose(element(cond, i), element(x, i), element(y, i))
+	})
 }
 
 // laneOf reads a constant index into a fixed vector. A lane out of range is -1.

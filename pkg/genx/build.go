@@ -24,7 +24,8 @@ func AddAddr(b *edit.Builder, address, offset edit.Value) *edit.Inst {
 	return b.Intrinsic(known.AddAddr, offset.Type(), []types.Type{offset.Type(), address.Type()}, address, offset)
 }
 
-// UnifiedReturn builds the placeholder that stands for whatever a function returns, so that all its returns can share a register.
+// UnifiedReturn builds the placeholder that stands for whatever a function
+// returns, so that all its returns can share a register.
 func UnifiedReturn(b *edit.Builder, t types.Type, name string) *edit.Inst {
 	return b.Named(name+".unifiedret").Intrinsic(known.SSACopy, t, []types.Type{t}, irx.Undef(t))
 }

@@ -119,5 +119,7 @@ func startsAt(v edit.Value, global *ir.Global) bool {
 			operands = append(operands, operand)
 		}
 	}
-	return operands[0] == edit.Value(global) && !slices.ContainsFunc(operands[1:], func(index edit.Value) bool { return !irx.IsZero(index) })
+	return operands[0] == edit.Value(global) && !slices.ContainsFunc(operands[1:], func(index edit.Value) bool {
+		return !irx.IsZero(index)
+	})
 }

@@ -30,7 +30,8 @@ func NormalizeLoad(load *edit.Inst) bool {
 		cast.Replace(byType[t])
 	}
 	for _, cast := range casts { // one that only led to other casts needs no load
-		if direct := edit.As(byType[irx.TypeString(cast.Type())], op.BitCast); direct != nil && !direct.IsErased() && direct.NumUses() == 0 {
+		if direct := edit.As(byType[irx.TypeString(cast.Type())], op.BitCast); direct != nil &&
+			!direct.IsErased() && direct.NumUses() == 0 {
 			direct.Erase()
 			direct.Operand(0).(*edit.Inst).Erase()
 		}
@@ -92,7 +93,8 @@ func canAccessAs(access *edit.Inst, t types.Type) bool {
 	}
 	// LLVM turns the cast of a pointer to a one-lane vector into a getelementptr, which GenX cannot keep in registers.
 	oneLane := irx.Lanes(GlobalOf(access.Address()).ContentType) == 1
-	return fillsBytes(t) && fillsBytes(access.ElemType()) && !oneLane && !isWatched(access) && (!access.IsAtomic() || !types.IsVector(t))
+	return fillsBytes(t) && fillsBytes(access.ElemType()) && !oneLane && !isWatched(access) &&
+		(!access.IsAtomic() || !types.IsVector(t))
 }
 
 // accessAs copies an access, with the address for another type and without what described the old one.

@@ -66,7 +66,8 @@ func LoopsTogether(f *edit.Func) Layout {
 // several exits meet, right behind the branch to it. Lanes that leave early then run
 // it as they go. Breaks stay where one of them has a SIMD goto or join.
 func (layout Layout) WithBreaksInside() Layout {
-	forest, breaks := loops.Of(layout[0].Func()), map[*edit.Block]bool{}
+	forest := loops.Of(layout[0].Func())
+	breaks := map[*edit.Block]bool{}
 	for _, join := range layout {
 		for _, b := range breaksInto(join, forest) {
 			breaks[b] = true
@@ -90,7 +91,8 @@ func breaksInto(join *edit.Block, forest *loops.Forest) (breaks []*edit.Block) {
 		if !isWithin(pred) {
 			return nil
 		}
-		if exiting := pred.SolePred(); exiting != nil && forest.Innermost(pred) == around && forest.Innermost(exiting) != around && isWithin(exiting) {
+		if exiting := pred.SolePred(); exiting != nil && forest.Innermost(pred) == around &&
+			forest.Innermost(exiting) != around && isWithin(exiting) {
 			if hasSIMDFlow(pred) {
 				return nil
 			}

@@ -78,7 +78,9 @@ func IsFunctionVector(v edit.Value) bool {
 		v = expr.Operands[0]
 	}
 	lanes, ok := constantLanes(v)
-	return ok && types.IsVector(v.Type()) && !slices.ContainsFunc(lanes, func(lane constant.Constant) bool { return FunctionOf(lane) == nil })
+	return ok && types.IsVector(v.Type()) && !slices.ContainsFunc(lanes, func(lane constant.Constant) bool {
+		return FunctionOf(lane) == nil
+	})
 }
 
 // HasLargeBlock reports whether any of the functions has a block of 5000

@@ -43,7 +43,9 @@ func layoutOf(f *edit.Func) *target.Layout { return f.Module.Target.Layout }
 
 // Row returns a region of one row with the lane type of r. It starts at a lane of the vector.
 func (r Region) Row(first, lanes, stride int) Region {
-	return Region{LaneType: r.LaneType, LaneBytes: r.LaneBytes, Lanes: lanes, Width: lanes, Stride: stride, Offset: first * r.LaneBytes}
+	return Region{
+		LaneType: r.LaneType, LaneBytes: r.LaneBytes, Lanes: lanes, Width: lanes, Stride: stride, Offset: first * r.LaneBytes,
+	}
 }
 
 // Lane returns the lane of the vector at position n of a direct region.
@@ -177,7 +179,8 @@ func RegionOf(v edit.Value) (r Region, ok bool) {
 		}
 		return ok
 	}
-	if !read(&r.VStride, args[0]) || !read(&r.Width, args[1]) || !read(&r.Stride, args[2]) || r.Width < 1 || r.LaneBytes < 1 {
+	if !read(&r.VStride, args[0]) || !read(&r.Width, args[1]) || !read(&r.Stride, args[2]) ||
+		r.Width < 1 || r.LaneBytes < 1 {
 		return Region{}, false
 	}
 	if !read(&r.Offset, args[3]) {

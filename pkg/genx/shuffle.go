@@ -104,7 +104,8 @@ func (s Shuffle) SerializeCost(operand int) int {
 	return len(missing)
 }
 
-// beginWith returns a vector of the result's type that takes no work to make from an operand, and the positions that it lacks.
+// beginWith returns a vector of the result's type that takes no work to
+// make from an operand, and the positions that it lacks.
 func (s Shuffle) beginWith(operand int) (base edit.Value, missing []int) {
 	base = s.Inst.Operand(operand)
 	inPlace := min(s.width, len(s.Mask))

@@ -26,10 +26,11 @@ func SplitStructPhis(f *edit.Func) (changed bool) {
 // It fails for other types, and next to a catchswitch or callbr, where no code can stand.
 func SplitStructPhi(phi *edit.Inst) (fields []*edit.Inst, ok bool) {
 	t, ok := phi.Type().(*types.StructType)
-	if !ok || phi.IsErased() || edit.AfterDef(phi.Func(), phi) == nil || slices.ContainsFunc(phi.Targets(), func(from *edit.Block) bool {
-		end := from.Terminator()
-		return end.Op() == op.CatchSwitch || end.Op() == op.CallBr && irx.Equal(end.Type(), t)
-	}) {
+	if !ok || phi.IsErased() || edit.AfterDef(phi.Func(), phi) == nil ||
+		slices.ContainsFunc(phi.Targets(), func(from *edit.Block) bool {
+			end := from.Terminator()
+			return end.Op() == op.CatchSwitch || end.Op() == op.CallBr && irx.Equal(end.Type(), t)
+		}) {
 		return nil, false
 	}
 	for n, from := range phi.Targets() {

@@ -24,11 +24,20 @@ type Site struct {
 func SiteOf(inst Inst) (Site, bool) {
 	switch i := inst.(type) {
 	case *ir.InstCall:
-		return Site{&i.Callee, &i.Args, &i.Typ, &i.CallingConv, &i.ReturnAttrs, &i.AddrSpace, &i.FuncAttrs, &i.OperandBundles, &i.Metadata}, true
+		return Site{
+			&i.Callee, &i.Args, &i.Typ, &i.CallingConv, &i.ReturnAttrs, &i.AddrSpace, &i.FuncAttrs,
+			&i.OperandBundles, &i.Metadata,
+		}, true
 	case *ir.TermInvoke:
-		return Site{&i.Invokee, &i.Args, &i.Typ, &i.CallingConv, &i.ReturnAttrs, &i.AddrSpace, &i.FuncAttrs, &i.OperandBundles, &i.Metadata}, true
+		return Site{
+			&i.Invokee, &i.Args, &i.Typ, &i.CallingConv, &i.ReturnAttrs, &i.AddrSpace, &i.FuncAttrs,
+			&i.OperandBundles, &i.Metadata,
+		}, true
 	case *ir.TermCallBr:
-		return Site{&i.Callee, &i.Args, &i.Typ, &i.CallingConv, &i.ReturnAttrs, &i.AddrSpace, &i.FuncAttrs, &i.OperandBundles, &i.Metadata}, true
+		return Site{
+			&i.Callee, &i.Args, &i.Typ, &i.CallingConv, &i.ReturnAttrs, &i.AddrSpace, &i.FuncAttrs,
+			&i.OperandBundles, &i.Metadata,
+		}, true
 	}
 	return Site{}, false
 }

@@ -66,7 +66,9 @@ func TakesFastMath(t types.Type) bool {
 	case *types.ArrayType:
 		return TakesFastMath(t.ElemType)
 	case *types.StructType:
-		return len(t.Fields) > 0 && !slices.ContainsFunc(t.Fields, func(field types.Type) bool { return !types.IsFloat(Scalar(field)) })
+		return len(t.Fields) > 0 && !slices.ContainsFunc(t.Fields, func(field types.Type) bool {
+			return !types.IsFloat(Scalar(field))
+		})
 	}
 	return types.IsFloat(Scalar(t))
 }

@@ -94,7 +94,9 @@ func (e Expr) Constant() constant.Constant {
 		return &constant.ExprIntToPtr{From: x, To: e.Typ}
 	case op.GEP:
 		if e.Flags&^op.InBounds == 0 && e.InRange == "" && e.InRangeOperand == 0 {
-			return &constant.ExprGetElementPtr{ElemType: e.ElemType, Src: x, Indices: e.Operands[1:], Typ: e.Typ, InBounds: e.Flags != 0}
+			return &constant.ExprGetElementPtr{
+				ElemType: e.ElemType, Src: x, Indices: e.Operands[1:], Typ: e.Typ, InBounds: e.Flags != 0,
+			}
 		}
 	}
 	extended := e

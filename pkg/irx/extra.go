@@ -66,7 +66,9 @@ func SetExtra(md *ir.Metadata, extra Extra) {
 
 // onlyFlags lets instructions share the commonest Extras.
 var onlyFlags = func() (lists [2 * uint(op.SameSign/op.InBounds)]ir.Metadata) {
-	for _, flags := range []op.Flags{op.NUSW, op.NUW, op.NSW, op.NoWrap, op.NUSW | op.NUW, op.Disjoint, op.NNeg, op.SameSign} {
+	for _, flags := range []op.Flags{
+		op.NUSW, op.NUW, op.NSW, op.NoWrap, op.NUSW | op.NUW, op.Disjoint, op.NNeg, op.SameSign,
+	} {
 		lists[flags/op.InBounds] = ir.Metadata{{Node: &Extra{Flags: flags}}}
 	}
 	return lists

@@ -28,7 +28,8 @@ func isInterposable(m *ir.Module, linkage enum.Linkage, preemption enum.Preempti
 	case enum.LinkageInternal, enum.LinkagePrivate:
 		return false
 	}
-	isLocal := preemption == enum.PreemptionDSOLocal || visibility == enum.VisibilityHidden || visibility == enum.VisibilityProtected
+	isLocal := preemption == enum.PreemptionDSOLocal || visibility == enum.VisibilityHidden ||
+		visibility == enum.VisibilityProtected
 	interposes, _ := ModuleFlag(m, "SemanticInterposition")
 	return !isLocal && interposes != 0
 }

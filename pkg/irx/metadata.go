@@ -136,7 +136,8 @@ func NodeOf[M any](md M) *Node {
 		return nil
 	case metadata.Definition:
 		record := reflect.ValueOf(md).Elem()
-		n := &Node{MetadataID: metadata.MetadataID(md.ID()), Kind: record.Type().Name(), Distinct: record.FieldByName("Distinct").Bool()}
+		n := &Node{MetadataID: metadata.MetadataID(md.ID()), Kind: record.Type().Name(),
+			Distinct: record.FieldByName("Distinct").Bool()}
 		for i := 2; i < record.NumField(); i++ { // after MetadataID and Distinct
 			name := record.Type().Field(i).Name
 			content := record.Field(i)

@@ -166,7 +166,8 @@ func survey(f *ir.Func, t *target.Target) (s surveyed) {
 	return s
 }
 
-// memoryAt returns what a pointer points into. NVIDIA's allocas, variables and by-value arguments are generic only in the IR.
+// memoryAt returns what a pointer points into. NVIDIA's allocas,
+// variables and by-value arguments are generic only in the IR.
 func memoryAt(pointer value.Value, f *ir.Func, t *target.Target) target.Memory {
 	const maxDepth = 16
 	memory := t.Family.MemoryOf(pointer.Type())

@@ -89,7 +89,9 @@ func (o *Options) Pipeline() ([]*pass.Pass, error) {
 
 // AddFlags defines the command's flags for selecting passes and modes, which then set o.
 func (o *Options) AddFlags(flags *flag.FlagSet) {
-	for n, usage := range []string{"optimize, and grow the code little", "optimize in place of opt -O2", "inline and unroll more than -O2"} {
+	for n, usage := range []string{
+		"optimize, and grow the code little", "optimize in place of opt -O2", "inline and unroll more than -O2",
+	} {
 		flags.BoolFunc(fmt.Sprint("O", n+1), usage, func(text string) error {
 			isOn, err := strconv.ParseBool(text)
 			if isOn {
@@ -98,14 +100,16 @@ func (o *Options) AddFlags(flags *flag.FlagSet) {
 			return err
 		})
 	}
-	flags.Func("passes", "run the passes in this comma-separated `list`, not the default pipeline", func(list string) error {
-		o.Passes = append(o.Passes, strings.Split(list, ",")...)
-		return nil
-	})
-	flags.Func("platform", "compile for the Intel GPU of this `name`: skl, tgllp, dg2, mtl, pvc, bmg, lnl or ptl", func(name string) error {
-		o.Platform = target.Platform(name)
-		return o.Platform.Validate()
-	})
+	flags.Func("passes", "run the passes in this comma-separated `list`, not the default pipeline",
+		func(list string) error {
+			o.Passes = append(o.Passes, strings.Split(list, ",")...)
+			return nil
+		})
+	flags.Func("platform", "compile for the Intel GPU of this `name`: skl, tgllp, dg2, mtl, pvc, bmg, lnl or ptl",
+		func(name string) error {
+			o.Platform = target.Platform(name)
+			return o.Platform.Validate()
+		})
 	flags.StringVar(&o.Target.Triple, "mtriple", "", "compile for this target `triple`, not the module's")
 	flags.StringVar(&o.Target.CPU, "mcpu", "", "compile functions that name no processor for the one of this `name`")
 	flags.StringVar(&o.Target.Features, "mattr", "", "add a `list` of target features, such as +a,-b, to each function")
@@ -113,9 +117,11 @@ func (o *Options) AddFlags(flags *flag.FlagSet) {
 	flags.BoolVar(&o.Relaxed, "relaxed", false, "allow the liberties that IGC takes, such as ignoring poison and NaNs")
 	flags.BoolVar(&o.WholeProgram, "whole-program", false, "assume that only kernels are called from outside")
 	flags.Func("regkey", "set IGC's switches from a `list` such as A=1,B; may repeat", o.Regkeys.Set)
-	flags.BoolVar(&o.RemoveRedundantBlockReads, "remove-red-blockreads", false, "let igc-memopt remove redundant block reads")
+	flags.BoolVar(&o.RemoveRedundantBlockReads, "remove-red-blockreads", false,
+		"let igc-memopt remove redundant block reads")
 	flags.BoolVar(&o.AllowVector8LoadStore, "allow-vector8-load-store", false, "let igc-memopt merge up to eight words")
-	flags.BoolVar(&o.SimplifyGEP, "override-enable-simplify-gep", false, "let igc-const-prop simplify adds and getelementptrs")
+	flags.BoolVar(&o.SimplifyGEP, "override-enable-simplify-gep", false, "let igc-const-prop simplify adds "+
+		"and getelementptrs")
 	flags.BoolVar(&o.VerifyEach, "verify-each", false, "verify the module after every pass")
 	flags.BoolVar(&o.Check, "check", o.Check, "run each changed function before and after every pass, and compare")
 	flags.BoolVar(&o.OpaquePointers, "opaque-pointers", false, "read typed pointers as opaque ones")

@@ -20,7 +20,9 @@ import (
 const somePass = "(unknown)"
 
 // transform runs a pipeline on a valid module.
-func transform(ctx context.Context, m *ir.Module, t *target.Target, pipeline []*pass.Pass, o *Options) (*Result, error) {
+func transform(
+	ctx context.Context, m *ir.Module, t *target.Target, pipeline []*pass.Pass, o *Options,
+) (*Result, error) {
 	result := &Result{Module: m, jobs: o.Jobs}
 	if o.Census {
 		result.Before = takeCensus(m, t)
@@ -29,7 +31,9 @@ func transform(ctx context.Context, m *ir.Module, t *target.Target, pipeline []*
 	if len(pipeline) == 0 {
 		return result, errors.WithStack(ctx.Err())
 	}
-	driver := pass.Driver{Settings: o.Settings, Passed: o.Remarks, Missed: o.MissedRemarks, Limit: o.BisectLimit, Bisected: o.Bisected}
+	driver := pass.Driver{
+		Settings: o.Settings, Passed: o.Remarks, Missed: o.MissedRemarks, Limit: o.BisectLimit, Bisected: o.Bisected,
+	}
 	driver.Level = cmp.Or(o.Level, passes.LevelOf(strings.Join(o.Passes, ",")))
 	for _, observer := range o.Observers {
 		driver.Observers = append(driver.Observers, observer.of(m))
@@ -66,7 +70,9 @@ func transform(ctx context.Context, m *ir.Module, t *target.Target, pipeline []*
 // blame turns the verifier's complaint about some output into a fault of a pass.
 func blame(name string, err error) error {
 	if invalid := new(*verify.Error); errors.As(err, invalid) {
-		return &pass.Fault{Pass: name, Function: (*invalid).Global.Ident()[1:], Cause: "its output is not valid: " + err.Error()}
+		return &pass.Fault{
+			Pass: name, Function: (*invalid).Global.Ident()[1:], Cause: "its output is not valid: " + err.Error(),
+		}
 	}
 	return err
 }
@@ -77,7 +83,8 @@ func checkEach(ctx context.Context, m *ir.Module, o *Options, report *check.Repo
 	checker, err := check.New(m, o.checking(&current))
 	return pass.Observer{After: func(p *pass.Pass, changed []*edit.Func) error {
 		current = p.Name
-		if err := checker.Check(ctx, check.Step{Pass: p.Name, Changed: rawFuncs(changed), Interprocedural: p.IsModulePass()}); err != nil {
+		if err := checker.Check(ctx, check.Step{Pass: p.Name, Changed: rawFuncs(changed),
+			Interprocedural: p.IsModulePass()}); err != nil {
 			return err
 		}
 		*report = *checker.Report()

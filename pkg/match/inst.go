@@ -54,14 +54,17 @@ func Compare(pred op.Pred, x, y Pattern) Pattern {
 	})
 }
 
-var commutativeCalls = []*known.Func{known.MinNum, known.MaxNum, known.SMin, known.SMax, known.UMin, known.UMax, known.FMA, known.FMulAdd}
+var commutativeCalls = []*known.Func{
+	known.MinNum, known.MaxNum, known.SMin, known.SMax, known.UMin, known.UMax, known.FMA, known.FMulAdd,
+}
 
 // Call matches a call of a known function that has at least these arguments.
 func Call(callee *known.Func, args ...Pattern) Pattern {
 	commutes := len(args) > 1 && slices.Contains(commutativeCalls, callee)
 	return function(func(s *search, v edit.Value) bool {
 		i := edit.As(v, op.Call)
-		return i != nil && i.Known() == callee && i.NumArgs() >= len(args) && matchOperands(s, i, args, commutes && s.second())
+		return i != nil && i.Known() == callee && i.NumArgs() >= len(args) &&
+			matchOperands(s, i, args, commutes && s.second())
 	})
 }
 

@@ -276,7 +276,8 @@ func (c *Context) runAll(stage []*step, f *edit.Func, done func(*step)) error {
 	defer f.Forget()
 	c.runs = c.runs[:0]
 	for _, s := range stage {
-		if isOff && !s.IgnoresOptnone || !s.concerns(f) || s.Converges && !s.missedRemarks && slices.Contains(c.runs, run{s.Pass, f.Edits()}) {
+		if isOff && !s.IgnoresOptnone || !s.concerns(f) ||
+			s.Converges && !s.missedRemarks && slices.Contains(c.runs, run{s.Pass, f.Edits()}) {
 			continue
 		}
 		err := c.guard(s, f, func() {

@@ -6,7 +6,8 @@ import (
 	"github.com/llopt/llopt/pkg/irx"
 )
 
-// The offsets of some of the hidden arguments of an AMD kernel, from AMDGPUUsage. Each is followed by those for y and z.
+// The offsets of some of the hidden arguments of an AMD kernel, from
+// AMDGPUUsage. Each is followed by those for y and z.
 const (
 	// AMDFullGroups is the i32 that counts the work-groups of full size.
 	AMDFullGroups = 0

@@ -60,7 +60,9 @@ func amdMerges(p processor, s space) Merges {
 			m.EnoughAlign = 1
 		}
 	case s.checksBounds && !p.relaxedBounds:
-		m.Words, m.EnoughAlign, m.Gaps = false, 16, false
+		m.Words = false
+		m.EnoughAlign = 16
+		m.Gaps = false
 	}
 	return m
 }

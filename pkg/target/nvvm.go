@@ -19,7 +19,8 @@ func annotatedKernels(m *ir.Module) map[*ir.Func]bool {
 		for n := 1; n+1 < len(items); n += 2 {
 			f, isFunc := irx.ValueIn(items[0]).(*ir.Func)
 			key, isKey := items[n].(*metadata.String)
-			if value, ok := irx.IntOf(irx.ValueIn(items[n+1])); isFunc && isKey && key.Value == "kernel" && ok && !value.IsZero() {
+			if value, ok := irx.IntOf(irx.ValueIn(items[n+1])); isFunc && isKey && key.Value == "kernel" &&
+				ok && !value.IsZero() {
 				kernels[f] = true
 			}
 		}

@@ -39,7 +39,8 @@ var regkeyDefaults = Regkeys{
 	DisableUniformAnalysis: 0, DisableUniformTypedAccess: 0, EnableAtomicBranch: 0, EnableBitcastExtractInsertPattern: 1,
 	EnableEmitMoreMoviCases: 0, EnableHoistDp3: 0, EnableLogicalAndToBranch: 1, EnableThreeWayLoadSpiltOpt: 0,
 	ForceHoistDp3: 0, MaxImmConstantSizePushed: 256, MemOptGEPCanon: 0, MemOptWindowSize: 150, SetBranchSwapThreshold: 400,
-	SplitIndirectEEtoSelThreshold: 8, UniformMemOpt4OW: 0, UseHDCTypedReadForAllTextures: 0, UseHDCTypedReadForAllTypedBuffers: 0,
+	SplitIndirectEEtoSelThreshold: 8, UniformMemOpt4OW: 0, UseHDCTypedReadForAllTextures: 0,
+	UseHDCTypedReadForAllTypedBuffers: 0,
 }
 
 // IsKnown reports whether the key is one of the above.

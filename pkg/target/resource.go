@@ -54,7 +54,9 @@ func IsResource(space types.AddrSpace) bool { return space > 21 }
 
 // ResourceOf decodes an address space of IGC.
 func ResourceOf(space types.AddrSpace) Resource {
-	r := Resource{Type: min(BufferType(space>>16&31)-1, UnknownBuffer), ID: int(space & 0xffff), Indirect: space>>21&1 != 0}
+	r := Resource{
+		Type: min(BufferType(space>>16&31)-1, UnknownBuffer), ID: int(space & 0xffff), Indirect: space>>21&1 != 0,
+	}
 	switch space {
 	case 3:
 		r.Type = SLM

@@ -149,7 +149,8 @@ func stepOf(v edit.Value) step {
 // Source returns the pointer that a getelementptr, bitcast or addrspacecast
 // derives v from, be it an instruction or a constant. Otherwise it returns nil.
 func Source(v edit.Value) edit.Value {
-	if s := stepOf(v); (s.code == op.GEP || s.code == op.BitCast || s.code == op.AddrSpaceCast) && types.IsPointer(s.from.Type()) {
+	if s := stepOf(v); (s.code == op.GEP || s.code == op.BitCast || s.code == op.AddrSpaceCast) &&
+		types.IsPointer(s.from.Type()) {
 		return s.from
 	}
 	return nil
@@ -211,7 +212,8 @@ func (a *Analysis) start(s step) Address {
 	space := spaceOf(s.value)
 	width := min(a.widthOf(space), 64)
 	_, isNull := s.value.(*constant.Null)
-	if (s.code == op.IntToPtr || isNull) && a.target.IsIntegral(space) && a.target.PointerBits(space) == min(a.target.IndexBits(space), 64) {
+	if (s.code == op.IntToPtr || isNull) && a.target.IsIntegral(space) &&
+		a.target.PointerBits(space) == min(a.target.IndexBits(space), 64) {
 		origin := a.intern(recipe{code: op.IntToPtr, number: int64(space)})
 		if isNull {
 			return a.place(Anchor{origin: origin, width: width}, sum{})
@@ -226,7 +228,10 @@ func (a *Analysis) place(like Anchor, distance sum) Address {
 	key := a.extend(like.origin, distance.terms)
 	anchor := a.anchors[key]
 	if anchor == nil {
-		anchor = &Anchor{Base: like.Base, origin: like.origin, terms: distance.terms, width: like.width, align: alignOf(like.Base, distance.terms)}
+		anchor = &Anchor{
+			Base: like.Base, origin: like.origin, terms: distance.terms, width: like.width,
+			align: alignOf(like.Base, distance.terms),
+		}
 		a.anchors[key] = anchor
 	}
 	return Address{anchor, distance.constant}

@@ -11,7 +11,8 @@ import (
 // noteBound remembers how large a term can be that is all of an integer, if its own operation limits that.
 // Flags and metadata do not count, since a copy of the computation shares the term and may lack them.
 func (a *Analysis) noteBound(i *edit.Inst, s sum) {
-	if a.isNumbered || edit.As(i, op.ZExt, op.And, op.URem, op.LShr) == nil || len(s.terms) != 1 || s.terms[0].scale != 1 || s.constant != 0 {
+	if a.isNumbered || edit.As(i, op.ZExt, op.And, op.URem, op.LShr) == nil || len(s.terms) != 1 ||
+		s.terms[0].scale != 1 || s.constant != 0 {
 		return
 	}
 	if r := bits.RangeOf(i); r.IsNonNegative() && r.High.Below(math.MaxInt32) {
@@ -33,7 +34,8 @@ func (a *Analysis) span(s sum, width int) (least, greatest int64, ok bool) {
 		least += min(t.scale*bound, 0)
 		greatest += max(t.scale*bound, 0)
 	}
-	return least, greatest, wrap(s.constant, 48) == s.constant && wrap(least, width-1) == least && wrap(greatest, width-1) == greatest
+	return least, greatest, wrap(s.constant, 48) == s.constant && wrap(least, width-1) == least &&
+		wrap(greatest, width-1) == greatest
 }
 
 // Between returns the least and the greatest number of bytes from one address to another, if those are known.

@@ -29,7 +29,8 @@ func (a *Analysis) Stride(at Address, counter edit.Value) (n int64, ok bool) {
 	return 0, false
 }
 
-// ObjectSize returns the size of an alloca of fixed size, or of a global variable that is sure to exist. Otherwise it returns 0.
+// ObjectSize returns the size of an alloca of fixed size, or of a global
+// variable that is sure to exist. Otherwise it returns 0.
 func (a *Analysis) ObjectSize(base edit.Value) int64 {
 	if global, ok := base.(*ir.Global); ok && global.Linkage != enum.LinkageExternWeak {
 		return a.target.AllocSize(global.ContentType)

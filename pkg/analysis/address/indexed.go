@@ -42,5 +42,7 @@ func IndexedOf(f *edit.Func, pointer edit.Value) (at Indexed) {
 		}
 	}
 	base, leading := Fixed(f, gep.Operand(0))
-	return Indexed{Base: base, Offset: leading + offsets[0] + at.Offset, Stride: offsets[1] - offsets[0], Index: gep.Use(position)}
+	return Indexed{
+		Base: base, Offset: leading + offsets[0] + at.Offset, Stride: offsets[1] - offsets[0], Index: gep.Use(position),
+	}
 }

@@ -46,7 +46,8 @@ func stepFrom(phi *edit.Inst, next edit.Value, flags op.Flags) *edit.Inst {
 }
 
 func sameStride(x, y *edit.Inst) bool {
-	if !irx.Equal(x.Type(), y.Type()) || x.NumOperands() != y.NumOperands() || x.Op() == op.GEP && !irx.Equal(x.ElemType(), y.ElemType()) {
+	if !irx.Equal(x.Type(), y.Type()) || x.NumOperands() != y.NumOperands() ||
+		x.Op() == op.GEP && !irx.Equal(x.ElemType(), y.ElemType()) {
 		return false
 	}
 	for n := 1; n < x.NumOperands(); n++ {

@@ -69,7 +69,8 @@ func IsDereferenceable(f *edit.Func, pointer edit.Value, size, align int64) bool
 		if from == nil {
 			break
 		}
-		step, ok := int64(0), true
+		step := int64(0)
+		ok := true
 		if gep := edit.As(pointer, op.GEP); gep != nil {
 			step, ok = Step(gep)
 		} else if spaceOf(from) != spaceOf(pointer) {
@@ -114,6 +115,7 @@ func Align(f *edit.Func, pointer edit.Value) int64 {
 // IsSafeToSpeculate reports whether i is a simple load that may be run wherever its address is defined.
 func IsSafeToSpeculate(i *edit.Inst) bool {
 	f := i.Func()
-	return i.Op() == op.Load && i.IsSimple() && IsDereferenceable(f, i.Address(), f.Module.Target.StoreSize(i.Type()), i.Align()) &&
+	return i.Op() == op.Load && i.IsSimple() && IsDereferenceable(f, i.Address(),
+		f.Module.Target.StoreSize(i.Type()), i.Align()) &&
 		!f.HasAttr("sanitize_address") && !f.HasAttr("sanitize_thread") && !f.HasAttr("sanitize_hwaddress")
 }

@@ -156,7 +156,8 @@ func (t *Tree) findChildren() {
 	}, func(int) {})
 }
 
-// Walk goes through the tree depth first. It calls enter on a block before those that it dominates, and leave after them.
+// Walk goes through the tree depth first. It calls enter on a block
+// before those that it dominates, and leave after them.
 func (t *Tree) Walk(enter, leave func(*edit.Block)) {
 	t.findChildren()
 	visit := func(node int, f func(*edit.Block)) {

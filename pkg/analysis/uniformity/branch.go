@@ -20,7 +20,10 @@ type flow struct {
 // diverge marks what varies because the lanes may leave a block by different edges.
 func (s *solver) diverge(from *edit.Block) {
 	if s.flow == nil {
-		s.flow = &flow{post: dom.PostOf(s.f), place: make([]int, s.f.NumBlocks()), budget: 1024 + 64*s.f.NumBlocks(), partial: make([]bool, s.f.NumBlocks())}
+		s.flow = &flow{
+			post: dom.PostOf(s.f), place: make([]int, s.f.NumBlocks()), budget: 1024 + 64*s.f.NumBlocks(),
+			partial: make([]bool, s.f.NumBlocks()),
+		}
 		for n, b := range dom.Of(s.f).Order() {
 			s.flow.place[b.ID()] = n
 		}
@@ -55,7 +58,9 @@ func (s *solver) diverge(from *edit.Block) {
 }
 
 // reach finds the blocks that are one or more steps from start, through blocks that are allowed.
-func reach(start *edit.Block, step func(*edit.Block) []*edit.Block, allowed func(*edit.Block) bool) ([]*edit.Block, map[*edit.Block]bool) {
+func reach(
+	start *edit.Block, step func(*edit.Block) []*edit.Block, allowed func(*edit.Block) bool,
+) ([]*edit.Block, map[*edit.Block]bool) {
 	list, found := []*edit.Block{start}, map[*edit.Block]bool{}
 	for n := 0; n < len(list); n++ {
 		for _, next := range step(list[n]) {

@@ -75,7 +75,8 @@ var (
 	IntAtomicRaw       = access("intatomicraw", "I p i32 I i32", args|Synchronizes, Varying)
 	IntAtomicTyped     = access("intatomictyped", "I p i32 i32 i32 I i32", args|Synchronizes, Varying)
 	LSCFence           = access("LSCFence", "void i32 i32 i32", fence, Varying)
-	LSC2DBlockPrefetch = access("LSC2DBlockPrefetch", "void i64 i32 i32 i32 i32 i32 i32 i32 i32 i32 i1 i1 i32", Reads|Writes, Varying)
+	LSC2DBlockPrefetch = access("LSC2DBlockPrefetch", "void i64 i32 i32 i32 i32 i32 i32 i32 i32 i32 i1 i1 i32",
+		Reads|Writes, Varying)
 )
 
 func wave(name, signature string, uniformity Uniformity) *Func {

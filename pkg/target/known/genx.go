@@ -32,7 +32,8 @@ var (
 	SIMDJoin         = opaqueGenX("simdcf.join")
 )
 
-// InRegisters is the attribute of a variable that GenX keeps in registers. Its accesses are volatile only to hold them in place.
+// InRegisters is the attribute of a variable that GenX keeps in registers.
+// Its accesses are volatile only to hold them in place.
 const InRegisters = "genx_volatile"
 
 // SSACopy gives its argument under a new name.

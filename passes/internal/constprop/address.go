@@ -1,0 +1,188 @@
+package constprop
+
+import (
+	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/constant"
+	"github.com/llir/llvm/ir/enum"
+	"github.com/llir/llvm/ir/types"
+
+	"github.com/llopt/llopt/internal/simplify"
+	"github.com/llopt/llopt/pkg/analysis/address"
+	"github.com/llopt/llopt/pkg/arith"
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/pass"
+)
+
+// maxNesting keeps a chain of addresses from being printed once for each of its links.
+const maxNesting = 4
+
+var foldAddress = &pass.Rule{
+	Name:     "fold-address",
+	Identity: "getelementptr @table, C => a constant expression",
+	When: "The result is one pointer, from a getelementptr, bitcast or addrspacecast of a global. Expressions " +
+		"nest at most four deep.",
+	On: []op.Code{op.GEP, op.BitCast, op.AddrSpaceCast},
+	Rewrite: func(_ *pass.Context, i *edit.Inst) edit.Value {
+		if !types.IsPointer(i.Type()) || !isNearGlobal(i.Operand(0)) {
+			return nil
+		}
+		e := irx.Expr{
+			Op: i.Op(), Flags: i.Flags(), Typ: i.Type(), Operands: []constant.Constant{i.Operand(0).(constant.Constant)},
+		}
+		for _, index := range i.OperandList(1, i.NumOperands()) {
+			if _, isNumber := irx.IntOf(index); !isNumber {
+				return nil
+			}
+			e.Operands = append(e.Operands, index.(constant.Constant))
+		}
+		if e.Op == op.GEP {
+			e.ElemType = i.ElemType()
+		}
+		return e.Constant()
+	},
+}
+
+func isNearGlobal(pointer edit.Value) bool {
+	for n := 0; n < maxNesting && irx.IsConstant(pointer); n++ {
+		if _, ok := pointer.(*ir.Global); ok {
+			return true
+		}
+		pointer = address.Source(pointer)
+	}
+	return false
+}
+
+var foldNumericAddress = &pass.Rule{
+	Name:     "fold-numeric-address",
+	Identity: "ptrtoint (inttoptr C + D) => C + D",
+	When:     "The address starts from a number or null, in a space whose pointers are plain integers.",
+	On:       []op.Code{op.PtrToInt},
+	Rewrite: func(_ *pass.Context, i *edit.Inst) edit.Value {
+		number, ok := numericValue(i.Func(), i.Operand(0))
+		if !ok {
+			return nil
+		}
+		return irx.FromBits(i.Type(), number.ZExt(irx.ScalarBits(i.Type())))
+	},
+}
+
+// numberIn returns the number that a pointer was made from.
+func numberIn(pointer edit.Value) (arith.Int, bool) {
+	if cast := edit.As(pointer, op.IntToPtr); cast != nil {
+		return irx.IntOf(cast.Operand(0))
+	}
+	if e, ok := irx.ExprOf(pointer); ok && e.Op == op.IntToPtr {
+		return irx.IntOf(e.Operands[0])
+	}
+	return arith.Bool(false), irx.IsZero(pointer)
+}
+
+// numericValue returns the bits of a pointer that starts from a number or null.
+func numericValue(f *edit.Func, pointer edit.Value) (arith.Int, bool) {
+	width, ok := plainWidth(f, pointer)
+	if !ok {
+		return arith.Int{}, false
+	}
+	base, offset := address.Fixed(f, pointer)
+	start, ok := numberIn(base)
+	if !ok {
+		return arith.Int{}, false
+	}
+	return start.ZExt(width).Add(arith.Sint(width, offset)), true
+}
+
+// plainWidth returns the width of a scalar pointer that is a plain integer.
+func plainWidth(f *edit.Func, pointer edit.Value) (int, bool) {
+	on := f.Module.Target
+	space, _ := irx.Space(pointer.Type())
+	width := on.PointerBits(space)
+	return width, types.IsPointer(pointer.Type()) && on.IsIntegral(space) && width == on.IndexBits(space) && width <= 64
+}
+
+var subtractAddresses = &pass.Rule{
+	Name:     "subtract-addresses",
+	Identity: "ptrtoint (@a + C) - ptrtoint (@a + D) => C - D",
+	When:     "The integers are no wider than the pointers, which are plain integers.",
+	On:       []op.Code{op.Sub},
+	Rewrite: func(_ *pass.Context, i *edit.Inst) edit.Value {
+		x, y := pointerIn(i.Operand(0)), pointerIn(i.Operand(1))
+		if x == nil || y == nil {
+			return nil
+		}
+		baseX, offsetX := address.Fixed(i.Func(), x)
+		baseY, offsetY := address.Fixed(i.Func(), y)
+		if width, ok := plainWidth(i.Func(), x); !ok || baseX != baseY || irx.GlobalIdent(baseX) == nil ||
+			width < irx.ScalarBits(i.Type()) {
+			return nil
+		}
+		return irx.Int(i.Type(), offsetX-offsetY)
+	},
+}
+
+// pointerIn returns the pointer that an integer was made from, or nil.
+func pointerIn(v edit.Value) edit.Value {
+	if cast := edit.As(v, op.PtrToInt); cast != nil {
+		return cast.Operand(0)
+	}
+	if e, ok := irx.ExprOf(v); ok && e.Op == op.PtrToInt {
+		return e.Operands[0]
+	}
+	return nil
+}
+
+var compareNumericAddresses = &pass.Rule{
+	Name:     "compare-numeric-addresses",
+	Identity: "inttoptr C < inttoptr D => C < D",
+	When:     "Both addresses start from a number or null, in a space whose pointers are plain integers.",
+	On:       []op.Code{op.ICmp},
+	Rewrite: func(_ *pass.Context, i *edit.Inst) edit.Value {
+		x, xOK := numericValue(i.Func(), i.Operand(0))
+		y, yOK := numericValue(i.Func(), i.Operand(1))
+		if !xOK || !yOK {
+			return nil
+		}
+		holds, _ := arith.Compare(i.Pred(), 0, x, y)
+		return irx.FromBits(i.Type(), holds)
+	},
+}
+
+var compareAddresses = &pass.Rule{
+	Name:     "compare-addresses",
+	Identity: "@a + C == @a + D => C == D; @a + C == @b + D, @a + C == null => false",
+	When: "An order needs one global, and inbounds. A function is not null. " +
+		"Two different globals are defined here, cannot be replaced or merged, and hold the " +
+		"addresses; so does a global that is compared with null, in address space 0.",
+	On: []op.Code{op.ICmp},
+	Rewrite: func(c *pass.Context, i *edit.Inst) edit.Value {
+		x, y := i.Operand(0), i.Operand(1)
+		if irx.IsZero(x) {
+			x, y = y, x
+		}
+		if !types.IsPointer(x.Type()) || !irx.IsConstant(x) || !irx.IsConstant(y) {
+			return nil
+		}
+		if _, isFunction := x.(*ir.Func); isFunction || !i.Pred().IsEquality() {
+			return simplify.Compare(i.Func(), i.Pred(), i.Operand(0), i.Operand(1))
+		}
+		baseX, offsetX := address.Fixed(i.Func(), x)
+		baseY, offsetY := address.Fixed(i.Func(), y)
+		a, isGlobal := baseX.(*ir.Global)
+		b, _ := baseY.(*ir.Global)
+		holds := func(global *ir.Global, offset int64) bool {
+			return global != nil && isFinal(i.Func().Module.IR, global) &&
+				0 <= offset && offset < c.Target.AllocSize(global.ContentType)
+		}
+		switch {
+		case !isGlobal:
+		case a == b:
+			return irx.Bool((offsetX == offsetY) == (i.Pred() == op.EQ))
+		case !holds(a, offsetX):
+		case irx.IsZero(y) && a.Typ.AddrSpace == 0 && !i.Func().HasAttr("null_pointer_is_valid"),
+			holds(b, offsetY) && a.UnnamedAddr == enum.UnnamedAddrNone && b.UnnamedAddr == enum.UnnamedAddrNone:
+			return irx.Bool(i.Pred() == op.NE)
+		}
+		return nil
+	},
+}

@@ -1,0 +1,197 @@
+package ipo
+
+import (
+	"slices"
+
+	"github.com/llir/llvm/ir/types"
+
+	"github.com/llopt/llopt/pkg/analysis/alias"
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/flow"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/pass"
+	"github.com/llopt/llopt/pkg/target/known"
+)
+
+var functionAttrsPass = &pass.Pass{
+	Name: "function-attrs",
+	Doc: "Finds, callees first, what a function cannot do, and says so in attributes that every LLVM reads. " +
+		"It leaves alone a function of which the linker may choose another copy.",
+	Rules:    []*pass.Rule{inferEffects, inferParameter},
+	Func:     inferAttrs,
+	BottomUp: true,
+}
+
+var (
+	inferEffects = &pass.Rule{
+		Name:     "infer-effects",
+		Identity: "f => f nounwind, willreturn, nosync, readonly, readnone or argmemonly",
+		When: "None of its instructions does otherwise. Its own stack does not count. " +
+			"A loop or recursion may not return.",
+	}
+	inferParameter = &pass.Rule{
+		Name:     "infer-parameter",
+		Identity: "f(ptr p) => f(ptr nocapture readonly p)",
+		When:     "Neither p nor a pointer derived from it is kept or compared, or written through.",
+	}
+)
+
+func inferAttrs(c *pass.Context, f *edit.Func) {
+	if !f.IsExact() || f.HasAttr("naked") || f.HasAttr("presplitcoroutine") || c.Target.IsKernel(f.IR) {
+		return
+	}
+	if attrs := newAttrs(f, effectsOf(f)); attrs != nil && c.BeginIn(inferEffects, f) {
+		f.AddAttrs(attrs...)
+	}
+	for _, p := range f.Params {
+		if !types.IsPointer(p.Type()) {
+			continue
+		}
+		if attrs := newParamAttrs(p); attrs != nil && c.BeginIn(inferParameter, f) {
+			for _, attr := range attrs {
+				p.AddAttr(attr)
+			}
+		}
+	}
+}
+
+func effectsOf(f *edit.Func) (effects known.Effects) {
+	order := flow.OrderOf(f)
+	for _, b := range order.Blocks {
+		if order.IsHeader(b) {
+			effects |= known.Stalls
+		}
+		for i := range b.Insts() {
+			if !i.Op().IsPure() {
+				effects |= outwardEffects(i)
+			}
+		}
+	}
+	return effects
+}
+
+const onArgs = known.ReadsArgs | known.WritesArgs
+
+// outwardEffects returns the effects of an instruction as the callers of its function see them.
+func outwardEffects(i *edit.Inst) known.Effects {
+	if i.Op() == op.LandingPad {
+		return known.Pure
+	}
+	if i.Op() == op.Resume {
+		return known.Unwinds
+	}
+	own := i.Effects()
+	if i.Op().IsCall() && i.Direct() == i.Func().IR {
+		own = onArgs | known.Stalls // and otherwise what the rest of the body does
+	}
+	if i.IsVolatile() || own.Any(known.Convergent) {
+		own |= known.Synchronizes
+	}
+	effects := own &^ onArgs
+	for n, operand := range i.Operands() {
+		if _, isPointer := irx.Space(operand.Type()); !isPointer || !own.Any(onArgs) || !isAccessed(i, n) {
+			continue
+		}
+		switch root := alias.Underlying(operand).(type) {
+		case *edit.Param:
+			effects |= own & onArgs
+		default:
+			if edit.As(root, op.Alloca) == nil {
+				effects |= elsewhere(own)
+			}
+		}
+	}
+	return effects
+}
+
+func isAccessed(i *edit.Inst, operand int) bool {
+	if use := i.AddressUse(); use != nil {
+		return use == i.Use(operand)
+	}
+	return !i.Op().IsCall() || operand < i.NumArgs()
+}
+
+// elsewhere turns effects on the memory of arguments into effects on any memory that the module can reach.
+func elsewhere(e known.Effects) (moved known.Effects) {
+	if e.Any(known.ReadsArgs) {
+		moved |= known.ReadsArgs | known.ReadsOther
+	}
+	if e.Any(known.WritesArgs) {
+		moved |= known.WritesArgs | known.WritesOther
+	}
+	return moved
+}
+
+// memoryAttrs say what memory a function touches. Two of them can
+// contradict each other, so one that has any gets no more.
+var memoryAttrs = []string{
+	"memory", "readnone", "readonly", "writeonly", "argmemonly", "inaccessiblememonly", "inaccessiblemem_or_argmemonly",
+}
+
+func newAttrs(f *edit.Func, effects known.Effects) (attrs []irx.Attr) {
+	add := func(holds bool, name string) {
+		if holds && !f.HasAttr(name) {
+			attrs = append(attrs, irx.Attr{Name: name})
+		}
+	}
+	add(!effects.Any(known.Unwinds), "nounwind")
+	add(!effects.Any(known.Stalls) && !f.HasAttr("noreturn"), "willreturn")
+	add(!effects.Any(known.Synchronizes), "nosync")
+	hasWritable := slices.ContainsFunc(f.Params, func(p *edit.Param) bool { return irx.HasAttr(p.IR.Attrs, "writable") })
+	if effects.Any(known.Synchronizes) || hasWritable && !effects.Any(known.WritesArgs) ||
+		slices.ContainsFunc(memoryAttrs, f.HasAttr) {
+		return attrs
+	}
+	touched := effects & (known.Reads | known.Writes)
+	add(touched == 0, "readnone")
+	add(touched != 0 && !touched.Any(known.Writes), "readonly")
+	add(touched != 0 && touched&^onArgs == 0, "argmemonly")
+	return attrs
+}
+
+func newParamAttrs(p *edit.Param) (attrs []irx.Attr) {
+	has := func(names ...string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return irx.HasAttr(p.IR.Attrs, name) })
+	}
+	if has("nocapture", "captures", "returned", "inalloca", "preallocated", "swifterror") {
+		return nil
+	}
+	isKept, isWritten := usesOf(p)
+	if isKept {
+		return nil
+	}
+	attrs = append(attrs, irx.Attr{Name: "nocapture"})
+	if !isWritten && !has("readonly", "readnone", "writeonly", "writable") {
+		attrs = append(attrs, irx.Attr{Name: "readonly"})
+	}
+	return attrs
+}
+
+// usesOf reports whether anything about a pointer may outlive the call, and whether it may be written through.
+func usesOf(p *edit.Param) (isKept, isWritten bool) {
+	const mostPointers = 64
+	var room [8]edit.Def
+	pointers := append(room[:0], p)
+	for n := 0; n < len(pointers); n++ {
+		for use := range pointers[n].Uses() {
+			switch user := use.User(); {
+			case user.Op() == op.GEP || user.Op() == op.BitCast || user.Op() == op.AddrSpaceCast ||
+				user.IsPhi() || user.Op() == op.Select:
+				if len(pointers) > mostPointers {
+					return true, true
+				}
+				if !slices.Contains(pointers, edit.Def(user)) {
+					pointers = append(pointers, user)
+				}
+			case use == user.AddressUse() && !user.IsVolatile():
+				isWritten = isWritten || user.Op() != op.Load
+			case user.Op().IsCall() && use.Index() < user.NumArgs() && !alias.Captures(user, use.Index()):
+				isWritten = isWritten || user.Effects().Any(known.WritesArgs) && !user.ArgHasAttr(use.Index(), "readonly")
+			default:
+				return true, true
+			}
+		}
+	}
+	return false, isWritten
+}

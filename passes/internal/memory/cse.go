@@ -1,0 +1,226 @@
+package memory
+
+import (
+	"slices"
+
+	"github.com/llopt/llopt/internal/simplify"
+	"github.com/llopt/llopt/pkg/analysis/dom"
+	"github.com/llopt/llopt/pkg/edit"
+	"github.com/llopt/llopt/pkg/flow"
+	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/pass"
+	"github.com/llopt/llopt/pkg/target/known"
+)
+
+var earlyCSEPass = &pass.Pass{
+	Name: "early-cse",
+	Doc: "In one walk of the dominator tree, simplifies each instruction, reuses an equal one from above, " +
+		"and applies what the branches above it have shown. It reuses a load only if nothing was written since.",
+	Rules:     numberingRules,
+	Func:      func(c *pass.Context, f *edit.Func) { number(c, f, false) },
+	Converges: true,
+}
+
+var gvnPass = &pass.Pass{
+	Name: "gvn",
+	Doc: "Does what early-cse does, and follows each load back, past the writes that cannot touch it, " +
+		"to the values that it will find.",
+	Rules:     slices.Concat(numberingRules, []*pass.Rule{forwardToLoad, completeLoad}),
+	Func:      func(c *pass.Context, f *edit.Func) { number(c, f, true) },
+	Converges: true,
+}
+
+var numberingRules = []*pass.Rule{eraseUnused, simplifyValue, applyCondition, reuseValue, reuseAccess}
+
+var (
+	eraseUnused = &pass.Rule{
+		Name: "erase-unused", Identity: "unused x => nothing", When: "x writes no memory and always returns.",
+	}
+	simplifyValue  = &pass.Rule{Name: "simplify", Identity: "x + 0 => x, and its like"}
+	applyCondition = &pass.Rule{
+		Name:     "apply-condition",
+		Identity: "if x < 4 { x < 9 } => true; if x == C { x } => C",
+		When:     "Only that way of the branch leads there.",
+	}
+	reuseValue = &pass.Rule{
+		Name:     "reuse-value",
+		Identity: "a = x + y; b = x + y => b is a",
+		When:     "a is on every path to b. A call touches no memory, and if it is convergent both are in one block.",
+	}
+	reuseAccess = &pass.Rule{
+		Name:     "reuse-access",
+		Identity: "store x, p; load p => x; x = load p; store x, p => no store",
+		When:     "Both are simple, and nothing writes in between.",
+	}
+)
+
+// numberer walks a function. Its buffers last from one to the next.
+type numberer struct {
+	*pass.Context
+	tree       *dom.Tree
+	table      table
+	conditions conditions
+	// generation changes whenever memory may have. ends has that at the end of each block, by ID.
+	generation, latest int32
+	ends               []int32
+	loads              *loadSearch // nil unless loads are followed
+}
+
+func number(c *pass.Context, f *edit.Func, followsLoads bool) {
+	n := pass.Scratch[numberer](c)
+	n.Context = c
+	n.tree = nil
+	blocks := flow.OrderOf(f).Blocks
+	if len(blocks) > 1 {
+		n.tree = dom.Of(f)
+		blocks = n.tree.Arrange(blocks)
+	}
+	size := 0
+	for _, b := range blocks {
+		size += b.Len()
+	}
+	n.table.reset(size)
+	n.conditions.reset(f, n.tree)
+	n.ends = append(n.ends[:0], make([]int32, f.NumBlocks())...)
+	n.latest = 0
+	n.loads = nil
+	if followsLoads && f.MayHave(op.Load) {
+		n.loads = pass.Scratch[loadSearch](c)
+		n.loads.reset(c, f)
+	}
+	for _, b := range blocks {
+		n.walk(b)
+	}
+	flow.Tidy(f)
+}
+
+func (n *numberer) clobber() {
+	n.latest++
+	n.generation = n.latest
+}
+
+func (n *numberer) walk(b *edit.Block) {
+	if pred := b.SolePred(); pred != nil {
+		n.generation = n.ends[pred.ID()]
+		n.conditions.enter(pred, b)
+	} else {
+		n.clobber()
+	}
+	for i := range b.Insts() {
+		n.visit(i)
+	}
+	n.ends[b.ID()] = n.generation
+}
+
+func (n *numberer) visit(i *edit.Inst) {
+	if i.IsDead() && n.Begin(eraseUnused, i) {
+		i.Erase()
+		return
+	}
+	if n.applyConditions(i) {
+		return
+	}
+	if v := simplify.Inst(i); v != nil && i.IsRemovable() && n.Begin(simplifyValue, i) {
+		i.Replace(v)
+		return
+	}
+	switch effects := i.Effects(); {
+	case i.IsSimple():
+		n.visitAccess(i)
+	case i.Op().IsPure() || i.Op() == op.Call && effects&^(known.Traps|known.Convergent) == known.Pure:
+		n.visitValue(i, effects.Any(known.Convergent))
+	case effects.Any(known.WritesArgs | known.WritesOther | known.Synchronizes):
+		n.clobber()
+		n.loads.passWriter(i)
+	}
+}
+
+// applyConditions reports whether i is gone.
+func (n *numberer) applyConditions(i *edit.Inst) bool {
+	if n.conditions.isEmpty() || i.IsPhi() {
+		return false
+	}
+	for k, operand := range i.Operands() {
+		if c := n.conditions.constantOf(operand, i.Block()); c != nil && n.Begin(applyCondition, i) {
+			i.SetOperand(k, c)
+		}
+	}
+	if i.Op() != op.ICmp {
+		return false
+	}
+	holds, ok := n.conditions.decide(i)
+	if !ok || !n.Begin(applyCondition, i) {
+		return false
+	}
+	i.Replace(irx.Bool(holds))
+	return true
+}
+
+func (n *numberer) dominates(earlier, i *edit.Inst) bool {
+	return !earlier.IsErased() && (earlier.Block() == i.Block() || n.tree.Dominates(earlier.Block(), i.Block()))
+}
+
+func (n *numberer) visitValue(i *edit.Inst, isConvergent bool) {
+	if irx.IsTokenLike(i.Type()) {
+		return
+	}
+	slot := n.table.slotOf(hashValue(i), func(other *edit.Inst) bool { return isEqual(other, i) })
+	earlier := slot.inst
+	if earlier == nil || !n.dominates(earlier, i) || earlier.Block() != i.Block() && (isConvergent || i.IsPhi()) ||
+		!n.Begin(reuseValue, i) {
+		slot.inst = i // what does not dominate this block dominates no later one
+		return
+	}
+	earlier.Intersect(i)
+	i.Replace(earlier)
+}
+
+func (n *numberer) visitAccess(i *edit.Inst) {
+	slot := n.table.slotOf(hashOperand(i.Address()), func(other *edit.Inst) bool {
+		return other.IsSimple() && irx.Same(other.Address(), i.Address()) && irx.Equal(other.ElemType(), i.ElemType())
+	})
+	var held edit.Value
+	if earlier := slot.inst; earlier != nil && slot.generation == n.generation && n.dominates(earlier, i) {
+		held = valueOf(earlier)
+	}
+	switch {
+	case i.Op() == op.Load && held != nil && n.Begin(reuseAccess, i):
+		weaken(slot.inst, i)
+		i.Replace(held)
+		return
+	case i.Op() == op.Store && held != nil && irx.Same(held, i.Operand(0)) && n.Begin(reuseAccess, i):
+		i.Erase()
+		return
+	case i.Op() == op.Store:
+		n.clobber()
+		n.loads.passWriter(i)
+	case n.loads.replace(i):
+		return
+	}
+	slot.inst = i
+	slot.generation = n.generation
+}
+
+// valueOf returns what memory holds after a load or store.
+func valueOf(access *edit.Inst) edit.Value {
+	if access.Op() == op.Store {
+		return access.Operand(0)
+	}
+	return access
+}
+
+// weaken takes from an access the promises that would make it poison where a load that it stands for was not.
+func weaken(access, load *edit.Inst) {
+	if access.Op() != op.Load {
+		return
+	}
+	if access.Attachment("tbaa") != load.Attachment("tbaa") { // licm may have moved it to where its type is wrong
+		access.SetAttachment("tbaa", nil)
+	}
+	for _, name := range edit.PoisoningMetadata {
+		if access.Attachment(name) != load.Attachment(name) && access.Attachment("noundef") == nil {
+			access.SetAttachment(name, nil)
+		}
+	}
+}
