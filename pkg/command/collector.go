@@ -7,10 +7,10 @@ import (
 	"runtime/debug"
 )
 
-// tuneCollector puts off the first collection until the heap is as large as a
-// run on an input of this size should need: until then nearly all of it is
-// alive, so marking would be wasted. The user's own settings win.
-func tuneCollector(inputSize int) {
+// tuneCollector lets the heap grow as large as a run on an input of this size should need, and collects
+// only then: before, nearly all of it is alive. If the run outlasts so many collections, the guess
+// was too low, and the heap grows in proportion. The user's own settings win.
+func tuneCollector(inputSize, collections int) {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
@@ -18,7 +18,6 @@ func tuneCollector(inputSize int) {
 		baseHeap       = 44 << 20
 		heapPerByte    = 5
 		worthHugePages = 512 << 10 // of input
-		laterPercent   = 60
 	)
 	heap := baseHeap + int64(inputSize)*heapPerByte
 	debug.SetGCPercent(-1)
@@ -27,8 +26,15 @@ func tuneCollector(inputSize int) {
 		runtime.GC()
 	}
 	debug.SetMemoryLimit(heap)
-	runtime.AddCleanup(new([64]byte), func(percent int) { // which runs after that first collection
-		debug.SetGCPercent(percent)
-		debug.SetMemoryLimit(math.MaxInt64)
-	}, laterPercent)
+	liftLimitAfter(collections)
+}
+
+func liftLimitAfter(collections int) {
+	if collections > 0 {
+		runtime.AddCleanup(new([64]byte), liftLimitAfter, collections-1) // which runs after the next one
+		return
+	}
+	const growthPercent = 60
+	debug.SetGCPercent(growthPercent)
+	debug.SetMemoryLimit(math.MaxInt64)
 }

@@ -77,13 +77,15 @@ func (j *job) process() (err error) {
 // prepareFor sets the process up for its one input, of this size.
 func (j *job) prepareFor(size int) {
 	worthThreads := 160 << 10 // below this, waking them costs more than they save
+	collections := 3
 	if j.options.Level > 0 {
 		worthThreads /= 4
+		collections = 1 // all bodies are open at once, so the live heap only grows
 	}
 	if size < worthThreads && j.options.Jobs == 0 {
 		j.options.Jobs = 1
 	}
-	tuneCollector(size)
+	tuneCollector(size, collections)
 }
 
 func (j *job) transform(ctx context.Context) (_ *llopt.Result, err error) {

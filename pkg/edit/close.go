@@ -47,6 +47,15 @@ func (f *Func) Snapshot() *Snapshot {
 	return f.latest
 }
 
+// closedSnapshot returns the closed body as it is now.
+func (f *Func) closedSnapshot() *Snapshot {
+	s := &Snapshot{edits: f.edits, size: f.size, blocks: make([]blockSnapshot, len(f.IR.Blocks))}
+	for n, b := range f.IR.Blocks {
+		s.blocks[n] = blockSnapshot{block: b, name: b.LocalName, insts: b.Insts, term: b.Term}
+	}
+	return s
+}
+
 // install makes the snapshot the body of raw.
 func (s *Snapshot) install(raw *ir.Func) {
 	blocks := make([]*ir.Block, len(s.blocks))

@@ -69,7 +69,7 @@ func (i *Inst) CutBefore() {
 
 // ToCall replaces an invoke that cannot unwind by a call and a branch, and returns the call.
 func (i *Inst) ToCall() *Inst {
-	raw := irx.Clone(i.shell()).(*ir.TermInvoke)
+	raw := i.cloneShell().(*ir.TermInvoke)
 	call := i.recast(op.Call, &ir.InstCall{
 		Callee: raw.Invokee, Args: raw.Args, Typ: raw.Typ, CallingConv: raw.CallingConv, ReturnAttrs: raw.ReturnAttrs,
 		AddrSpace: raw.AddrSpace, FuncAttrs: raw.FuncAttrs, OperandBundles: raw.OperandBundles,
@@ -83,7 +83,7 @@ func (i *Inst) ToCall() *Inst {
 // ToInvoke replaces a call by an invoke, and returns the new block with what followed it.
 // The phis of the landing pad are left to the caller.
 func (i *Inst) ToInvoke(pad *Block) *Block {
-	raw := irx.Clone(i.shell()).(*ir.InstCall)
+	raw := i.cloneShell().(*ir.InstCall)
 	head := i.block
 	rest := i.SplitAfter("")
 	head.Terminator().Erase()

@@ -19,6 +19,8 @@ type detail struct {
 	shell irx.Inst
 	// call is nil for other instructions, and for a shell that Mutable gave out.
 	call *callSummary
+	// isWhole says that the shell has not been emptied, because a snapshot holds it too.
+	isWhole bool
 }
 
 // callSummary has what is asked of a call too often to read from its attributes each time.
@@ -73,6 +75,18 @@ func (i *Inst) shell() irx.Inst {
 	return i.detail.shell
 }
 
+// cloneShell returns an empty copy of the shell.
+func (i *Inst) cloneShell() irx.Inst {
+	clone := irx.Clone(i.detail.shell)
+	if i.detail.isWhole {
+		var view irx.View
+		view.Decode(clone)
+		hollow(&view, i.debug)
+		irx.ForgetSuccessors(clone)
+	}
+	return clone
+}
+
 // site returns the attributes of a call, to read. Its operands are not filled in.
 func (i *Inst) site() irx.Site {
 	site, _ := irx.SiteOf(i.shell())
@@ -116,7 +130,7 @@ func (i *Inst) Mutable() irx.Inst {
 // blank returns a new struct of llir's for i, with room for its operands and targets.
 func (i *Inst) blank() irx.Inst {
 	if i.detail != nil {
-		return irx.Clone(i.detail.shell)
+		return i.cloneShell()
 	}
 	switch code := i.op; {
 	case code.IsBinary():

@@ -81,7 +81,13 @@ func (f *Func) Mentions() (mentions []constant.Constant) {
 
 // Open moves the body from llir's structs into nodes, unless it is there already.
 // Module.Func and Module.Funcs do that by themselves.
-func (f *Func) Open() {
+func (f *Func) Open() { f.open(false) }
+
+// OpenBriefly is Open for a body that will soon be closed. It sets llir's structs aside as a snapshot,
+// so that Close need build none if nothing has changed.
+func (f *Func) OpenBriefly() { f.open(true) }
+
+func (f *Func) open(keepsStructs bool) {
 	f.owner.Lock()
 	defer f.owner.Unlock()
 	if f.isOpen {
@@ -90,13 +96,19 @@ func (f *Func) Open() {
 	edits := f.edits
 	f.mentions = nil
 	f.receivesNoPointer = false
+	if keepsStructs {
+		f.latest = f.closedSnapshot()
+	}
 	f.openParams()
-	f.openBlocks()
+	f.openBlocks(keepsStructs)
 	f.Forget()
 	f.edits = edits
 	f.isOpen = true
 	f.IR.Blocks = irx.Lend(f.IR, f.String)
 }
+
+// IsOpen reports whether the nodes hold the body.
+func (f *Func) IsOpen() bool { return f.isOpen }
 
 // While a body is opened, the LocalID of each of llir's locals is the ID of its node.
 
@@ -111,7 +123,7 @@ func (f *Func) openParams() {
 	f.numValues = int32(len(params))
 }
 
-func (f *Func) openBlocks() {
+func (f *Func) openBlocks(keepsStructs bool) {
 	raw := f.IR.Blocks
 	f.numBlocks = 0
 	blocks := make([]Block, len(raw))
@@ -144,6 +156,11 @@ func (f *Func) openBlocks() {
 		}
 	}
 	for _, pending := range detailed {
+		if keepsStructs {
+			pending.node.setShell(pending.raw, f.Module)
+			pending.node.detail.isWhole = true
+			continue
+		}
 		f.view.Decode(pending.raw)
 		f.keepShell(pending.node, pending.raw)
 	}

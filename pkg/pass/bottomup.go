@@ -113,7 +113,7 @@ func (d *driver) follow(s *schedule, stage []*step, done func(*edit.Func, *step)
 	needs := func(n int) []int { return s.groups[n].Needs }
 	parallel.AfterNeeds(len(d.contexts), len(s.groups), needs, func(worker, n int) {
 		for _, f := range s.groups[n].Funcs {
-			err := d.contexts[worker].runAll(stage, f, func(finished *step) { done(f, finished) })
+			err := d.contexts[worker].runAll(stage, f, (*edit.Func).Open, func(finished *step) { done(f, finished) })
 			s.progress[f.IR].isDone = err == nil
 			faults[n] = cmp.Or(faults[n], err)
 		}

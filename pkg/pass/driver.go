@@ -253,10 +253,19 @@ func (d *driver) runOnModule(p *Pass) {
 
 func (d *driver) runOnEach(stage []*step, funcs []*edit.Func, isLast bool) error {
 	faults := make([]error, len(funcs))
+	open := (*edit.Func).Open
+	if isLast {
+		open = (*edit.Func).OpenBriefly
+		// Those that are open go first, so that the others can use their nodes.
+		opened := slices.DeleteFunc(slices.Clone(funcs), func(f *edit.Func) bool { return !f.IsOpen() })
+		if closed := slices.DeleteFunc(slices.Clone(funcs), (*edit.Func).IsOpen); len(opened) > 0 && len(closed) > 0 {
+			return cmp.Or(d.runOnEach(stage, opened, true), d.runOnEach(stage, closed, true))
+		}
+	}
 	size := func(n int) int { return funcs[n].Size() }
 	parallel.LargestFirst(len(d.contexts), len(funcs), size, func(worker, n int) {
 		c := d.contexts[worker]
-		faults[n] = c.runAll(stage, funcs[n], func(*step) {})
+		faults[n] = c.runAll(stage, funcs[n], open, func(*step) {})
 		if faults[n] == nil && isLast {
 			faults[n] = c.guard(stage[len(stage)-1], funcs[n], funcs[n].Close)
 		}
@@ -271,7 +280,7 @@ type run struct {
 }
 
 // runAll runs the steps on one function, and calls done after each.
-func (c *Context) runAll(stage []*step, f *edit.Func, done func(*step)) error {
+func (c *Context) runAll(stage []*step, f *edit.Func, open func(*edit.Func), done func(*step)) error {
 	isOff := f.HasAttr("optnone")
 	defer f.Forget()
 	c.runs = c.runs[:0]
@@ -282,7 +291,7 @@ func (c *Context) runAll(stage []*step, f *edit.Func, done func(*step)) error {
 		}
 		err := c.guard(s, f, func() {
 			c.exhausted()
-			f.Open()
+			open(f)
 			if s.Func != nil {
 				s.Func(c, f)
 			} else {

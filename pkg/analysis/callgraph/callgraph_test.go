@@ -7,6 +7,7 @@ import (
 
 	"github.com/llopt/llopt/internal/irtest"
 	"github.com/llopt/llopt/pkg/analysis/callgraph"
+	"github.com/llopt/llopt/pkg/edit"
 )
 
 func TestGraph(t *testing.T) {
@@ -39,5 +40,29 @@ define internal void @odd() {
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestLinked(t *testing.T) {
+	f := irtest.Func(t, `@list = global ptr @listed
+declare void @outside()
+define void @listed() { ret void }
+define void @callee() { ret void }
+define void @caller() {
+  call void @callee()
+  ret void
+}
+define ptr @reader() { ret ptr @list }
+define void @alone() {
+  call void @outside()
+  ret void
+}
+define void @wanted() { ret void }`)
+	var got []string
+	for _, linked := range callgraph.Linked(f.Module, func(f *edit.Func) bool { return f.Name() == "wanted" }) {
+		got = append(got, linked.Name())
+	}
+	if want := []string{"listed", "callee", "caller", "reader", "wanted"}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
