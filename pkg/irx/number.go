@@ -2,7 +2,6 @@ package irx
 
 import (
 	"iter"
-	"reflect"
 
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/constant"
@@ -166,14 +165,4 @@ func RootSlots(global constant.Constant) (slots [3]*constant.Constant) {
 		slots = [3]*constant.Constant{&g.Personality, &g.Prefix, &g.Prologue}
 	}
 	return slots
-}
-
-// nameOf returns the name of v, or "" if it has only a number. llir's Name
-// method adds quotes to some names and allocates for all of them.
-func nameOf(v Local) string {
-	field := reflect.ValueOf(v).Elem()
-	for field.Kind() == reflect.Struct { // every local starts with its LocalIdent
-		field = field.Field(0)
-	}
-	return field.String()
 }
