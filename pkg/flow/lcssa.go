@@ -13,6 +13,8 @@ import (
 
 // CloseLoops puts f in loop-closed SSA form (LCSSA), in which a value leaves a
 // loop only through a phi. It asks begin before it changes the uses of a value.
+// Many values and many exits would need their product in phis, so it stops once
+// the phis have four times as many operands as f had values, and 4,096 more.
 func CloseLoops(f *edit.Func, begin func(*edit.Inst) bool) {
 	forest := loops.Of(f)
 	if len(forest.All) == 0 {
@@ -25,14 +27,20 @@ func CloseLoops(f *edit.Func, begin func(*edit.Inst) bool) {
 			work = slices.AppendSeq(work, b.Insts())
 		}
 	}
-	for n := 0; n < len(work); n++ {
+	budget := 4*f.NumValues() + 4096
+	for n := 0; n < len(work) && budget > 0; n++ {
 		def := work[n]
 		l := forest.Innermost(work[n].Block())
 		if l == nil || irx.IsTokenLike(def.Type()) {
 			continue
 		}
-		if uses := c.usesOutside(def, l); uses != nil && begin(def) {
-			work = append(work, c.close(def, l, uses)...) // the phis may stand in other loops
+		uses := c.usesOutside(def, l)
+		if uses == nil || !begin(def) {
+			continue
+		}
+		for _, phi := range c.close(def, l, uses) {
+			work = append(work, phi) // it may stand in another loop
+			budget -= phi.NumOperands()
 		}
 	}
 }

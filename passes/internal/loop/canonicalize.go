@@ -35,6 +35,7 @@ var mergeBackEdges = &pass.Rule{
 var closeValue = &pass.Rule{
 	Name:     "exit-phi",
 	Identity: "use of x after its loop => use of phi [x] at the exit",
+	When:     "Such phis do not yet have four operands for each value of the function, and 4,096 more.",
 }
 
 func canonicalize(c *pass.Context, l *loops.Loop) {
