@@ -160,6 +160,8 @@ func (f Folder) Cast(code op.Code, flags op.Flags, x value.Value, to types.Type)
 	switch {
 	case !irx.IsConstant(x):
 		return nil
+	case irx.ScalarBits(to) == 0 && !types.IsPointer(irx.Scalar(to)): // x86_amx has no constants, not even poison
+		return nil
 	case irx.IsPoison(x):
 		return irx.Poison(to)
 	case irx.IsUndef(x) && (code == op.BitCast || code == op.Trunc || code == op.AddrSpaceCast):

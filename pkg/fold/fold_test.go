@@ -66,6 +66,7 @@ func TestInstructions(t *testing.T) {
 		"shufflevector <1 x i8> <i8 1>, <1 x i8> <i8 2>, <2 x i32> <i32 1, i32 undef>": "<2 x i8> <i8 2, i8 undef>",
 		"insertvalue { i8, [2 x i8] } zeroinitializer, i8 7, 1, 1":                     `{ i8, [2 x i8] } { i8 0, [2 x i8] [i8 0, i8 7] }`,
 		"extractvalue { i8, [2 x i8] } { i8 1, [2 x i8] c\"ab\" }, 1, 1":               "i8 98",
+		"bitcast <256 x i32> poison to x86_amx":                                        unfolded,
 		"bitcast <2 x i8> <i8 1, i8 undef> to i16":                                     "i16 1",
 	} {
 		if got := foldText(t, "e", instruction); got != want {

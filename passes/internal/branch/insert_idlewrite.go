@@ -133,7 +133,8 @@ func computation(stretch []*edit.Inst, read *edit.Inst) (needed []*edit.Inst, ob
 		if !wanted[i] {
 			continue
 		}
-		if !i.IsCopyable() || i.Op() == op.Alloca || i.IsPhi() && i.Block() != join {
+		// The copy of an alloca or a freeze would give another value than the other users see.
+		if !i.IsCopyable() || edit.As(i, op.Alloca, op.Freeze) != nil || i.IsPhi() && i.Block() != join {
 			return nil, i
 		}
 		needed = append(needed, i)

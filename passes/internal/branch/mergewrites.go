@@ -61,8 +61,8 @@ func sameArgs(a, b *edit.Inst, first, end int) bool {
 }
 
 func mergeWrites(join *edit.Block, writes []*edit.Inst) {
-	merged := edit.AfterPhis(join).Copy(writes[0], nil)
-	merged.DropAssumptions()
+	// A new call, since the attributes of one write say nothing of the arguments of the others.
+	merged := edit.AfterPhis(join).At(writes[0]).Call(writes[0].Direct(), writes[0].Args()...)
 	differ := func(n int) bool {
 		return slices.ContainsFunc(writes, func(write *edit.Inst) bool { return !sameArgs(write, writes[0], n, n+1) })
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
+	"github.com/llopt/llopt/pkg/target"
 )
 
 // maxNesting keeps a chain of addresses from being printed once for each of its links.
@@ -22,10 +23,10 @@ var foldAddress = &pass.Rule{
 	Name:     "fold-address",
 	Identity: "getelementptr @table, C => a constant expression",
 	When: "The result is one pointer, from a getelementptr, bitcast or addrspacecast of a global. Expressions " +
-		"nest at most four deep.",
+		"nest at most four deep, and step over no scalable vector.",
 	On: []op.Code{op.GEP, op.BitCast, op.AddrSpaceCast},
 	Rewrite: func(_ *pass.Context, i *edit.Inst) edit.Value {
-		if !types.IsPointer(i.Type()) || !isNearGlobal(i.Operand(0)) {
+		if !types.IsPointer(i.Type()) || !isNearGlobal(i.Operand(0)) || i.Op() == op.GEP && isScalable(i.ElemType()) {
 			return nil
 		}
 		e := irx.Expr{
@@ -42,6 +43,20 @@ var foldAddress = &pass.Rule{
 		}
 		return e.Constant()
 	},
+}
+
+// isScalable reports whether the size of t depends on vscale.
+func isScalable(t types.Type) bool {
+	switch t := t.(type) {
+	case *types.VectorType:
+		return t.Scalable
+	case *types.ArrayType:
+		return isScalable(t.ElemType)
+	case *types.StructType: // one that has a size is scalable in all its fields or in none
+		return len(t.Fields) > 0 && isScalable(t.Fields[0])
+	}
+	_, isOpaque := t.(*irx.TargetType) // it may be laid out as a scalable vector
+	return isOpaque
 }
 
 func isNearGlobal(pointer edit.Value) bool {
@@ -151,11 +166,12 @@ var compareNumericAddresses = &pass.Rule{
 var compareAddresses = &pass.Rule{
 	Name:     "compare-addresses",
 	Identity: "@a + C == @a + D => C == D; @a + C == @b + D, @a + C == null => false",
-	When: "An order needs one global, and inbounds. A function is not null. " +
-		"Two different globals are defined here, cannot be replaced or merged, and hold the " +
-		"addresses; so does a global that is compared with null, in address space 0.",
+	When: "An order needs one global, and inbounds. Two different variables or functions are defined here, cannot " +
+		"be replaced or merged, and hold the addresses. What is compared with null is sure to exist, in address " +
+		"space 0.",
 	On: []op.Code{op.ICmp},
 	Rewrite: func(c *pass.Context, i *edit.Inst) edit.Value {
+		f := i.Func()
 		x, y := i.Operand(0), i.Operand(1)
 		if irx.IsZero(x) {
 			x, y = y, x
@@ -163,26 +179,37 @@ var compareAddresses = &pass.Rule{
 		if !types.IsPointer(x.Type()) || !irx.IsConstant(x) || !irx.IsConstant(y) {
 			return nil
 		}
-		if _, isFunction := x.(*ir.Func); isFunction || !i.Pred().IsEquality() {
-			return simplify.Compare(i.Func(), i.Pred(), i.Operand(0), i.Operand(1))
+		baseX, offsetX := address.Fixed(f, x)
+		baseY, offsetY := address.Fixed(f, y)
+		distance := offsetX - offsetY
+		if !c.Target.IsKnown() && distance != 0 && distance%(1<<target.MinIndexBits) == 0 {
+			return nil // a narrow index may go all the way round
 		}
-		baseX, offsetX := address.Fixed(i.Func(), x)
-		baseY, offsetY := address.Fixed(i.Func(), y)
-		a, isGlobal := baseX.(*ir.Global)
-		b, _ := baseY.(*ir.Global)
-		holds := func(global *ir.Global, offset int64) bool {
-			return global != nil && isFinal(i.Func().Module.IR, global) &&
-				0 <= offset && offset < c.Target.AllocSize(global.ContentType)
+		if i.Pred().IsEquality() && baseX != baseY && isInside(f, baseX, offsetX) {
+			isNotNull := irx.IsZero(y) && simplify.IsNonNull(f, baseX)
+			if isNotNull || isInside(f, baseY, offsetY) && !isMergeable(baseX) && !isMergeable(baseY) {
+				return irx.Bool(i.Pred() == op.NE)
+			}
 		}
-		switch {
-		case !isGlobal:
-		case a == b:
-			return irx.Bool((offsetX == offsetY) == (i.Pred() == op.EQ))
-		case !holds(a, offsetX):
-		case irx.IsZero(y) && a.Typ.AddrSpace == 0 && !i.Func().HasAttr("null_pointer_is_valid"),
-			holds(b, offsetY) && a.UnnamedAddr == enum.UnnamedAddrNone && b.UnnamedAddr == enum.UnnamedAddrNone:
-			return irx.Bool(i.Pred() == op.NE)
-		}
-		return nil
+		return simplify.Compare(f, i.Pred(), i.Operand(0), i.Operand(1))
 	},
+}
+
+// isInside reports whether an offset lies in a variable or function that is defined here, for good.
+func isInside(f *edit.Func, base edit.Value, offset int64) bool {
+	switch base := base.(type) {
+	case *ir.Global:
+		return isFinal(f.Module.IR, base) && 0 <= offset && offset < f.Module.Target.AllocSize(base.ContentType)
+	case *ir.Func:
+		return offset == 0 && f.Module.Defines(base) && !irx.IsInterposable(f.Module.IR, base)
+	}
+	return false
+}
+
+// isMergeable reports whether a variable or function may share its address with another.
+func isMergeable(base edit.Value) bool {
+	if global, ok := base.(*ir.Global); ok {
+		return global.UnnamedAddr == enum.UnnamedAddrUnnamedAddr
+	}
+	return base.(*ir.Func).UnnamedAddr == enum.UnnamedAddrUnnamedAddr
 }

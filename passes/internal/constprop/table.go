@@ -52,7 +52,8 @@ var clampIndex = &pass.Rule{
 		if len(loads) == 0 || !at.isInRegister(buffer.addressRegister()) {
 			return false
 		}
-		if isWhole := at.offset == 0 && c.Target.AllocSize(table) == int64(len(buffer.ICB)); !isWhole && !c.Relaxed {
+		isWhole := at.offset == 0 && len(buffer.ICB) > 0 && c.Target.AllocSize(table) == int64(len(buffer.ICB))
+		if !isWhole && !c.Relaxed {
 			return false
 		}
 		width := irx.ScalarBits(index.Type())
@@ -62,6 +63,10 @@ var clampIndex = &pass.Rule{
 			return false
 		}
 		b := edit.Before(gep)
+		if !c.Relaxed && !gep.Flags().Has(op.InBounds) {
+			space, _ := irx.Space(gep.Type())
+			index = wrapped(b, index, c.Target.IndexBits(space))
+		}
 		isOutside := b.Compare(op.UGE, index, irx.FromBits(index.Type(), length))
 		index = b.Select(isOutside, irx.FromBits(index.Type(), zero), index)
 		clamped := b.Copy(gep, nil)
@@ -135,11 +140,20 @@ func (a tableAccess) word(c *pass.Context, b *edit.Builder, skipped int64) edit.
 	if skipped != 0 {
 		index = b.BinaryInt(op.Add, index, skipped)
 	}
-	// Scaling the index to bytes loses its top two bits.
-	if width := irx.ScalarBits(index.Type()); a.mayWrap && !c.Relaxed && width > a.width-2 {
-		index = b.Binary(op.And, index, irx.FromBits(index.Type(), arith.LowMask(width, a.width-2)))
+	if a.mayWrap && !c.Relaxed {
+		return wrapped(b, index, a.width)
 	}
 	return index
+}
+
+// wrapped clears the bits of an index that are lost when it is scaled to bytes in so many bits.
+func wrapped(b *edit.Builder, index edit.Value, addressBits int) edit.Value {
+	width := irx.ScalarBits(index.Type())
+	kept := addressBits - 2
+	if width <= kept {
+		return index
+	}
+	return b.Binary(op.And, index, irx.FromBits(index.Type(), arith.LowMask(width, kept)))
 }
 
 func (b icb) accessOf(load *edit.Inst) (tableAccess, bool) {

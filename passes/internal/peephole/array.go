@@ -126,7 +126,7 @@ func (u *arrayUse) shrink() {
 			for _, access := range pointer.Users() {
 				access.SetAlign(min(access.Align(), target.AlignAt(alloca.Align(), dropped)))
 			}
-			b := edit.Before(pointer)
+			b := behindAllocas(pointer)
 			index := u.newIndex(b, address.IndexedOf(pointer.Func(), pointer))
 			pointer.ReplaceUses(b.GEP(array, alloca, irx.Zero(index.Type()), index))
 		}

@@ -51,6 +51,15 @@ func overloadedOn(values ...edit.Value) (overloads []types.Type) {
 	return overloads
 }
 
+// behindAllocas builds in front of i or, if that is an alloca, behind the row of them. SPIR-V wants them first.
+func behindAllocas(i *edit.Inst) *edit.Builder {
+	next := i
+	for next.Op() == op.Alloca {
+		next = next.Next()
+	}
+	return edit.Before(next).At(i)
+}
+
 // plus builds an add, unless y is zero.
 func plus(b *edit.Builder, x, y edit.Value) edit.Value {
 	if irx.IsZero(y) {

@@ -124,7 +124,7 @@ var loadedPair = func() match.Pattern {
 var loadPointer = &pass.Rule{
 	Name:     "load-pointer",
 	Identity: "load pair.to.ptr(v[0], v[1]) with v = load <2 x i32> p => load (load ptr p)",
-	When:     "The pointer has 64 bits, v is a simple load, and nothing on the way has another use.",
+	When:     "The pointer is an integer of 32 or 64 bits, v is a simple load, and nothing on the way has another use.",
 	On:       on(op.Load),
 	Apply: func(c *pass.Context, load *edit.Inst) bool {
 		pointer := load.Address()
@@ -138,8 +138,12 @@ var loadPointer = &pass.Rule{
 			}
 		}
 		pair := edit.As(m[match.I], op.Load)
-		if pair == nil || !pair.IsSimple() || pair.NumUses() != 2 || c.Target.Bits(pointer.Type()) != 64 ||
-			!c.Target.LittleEndian {
+		if pair == nil || !pair.IsSimple() || pair.NumUses() != 2 {
+			return false
+		}
+		space, _ := irx.Space(pointer.Type())
+		width := c.Target.PointerBits(space)
+		if width != 32 && width != 64 || !c.Target.IsIntegral(space) || !c.Target.LittleEndian {
 			return false
 		}
 		load.AddressUse().Set(edit.Before(pair).Load(pointer.Type(), pair.Address(), pair.Align()))

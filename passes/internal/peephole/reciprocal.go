@@ -27,6 +27,9 @@ var shareReciprocal = &pass.Rule{
 			return !allowsReciprocal(user) || user.Operand(1) != edit.Value(divisor)
 		})
 		b := edit.AfterDef(i.Func(), divisor)
+		if _, isParam := divisor.(*edit.Param); isParam {
+			b = behindAllocas(i.Func().Entry().First())
+		}
 		if len(divisions) < 2 || b == nil {
 			return false
 		}
