@@ -119,8 +119,8 @@ func (f Folder) mayFlush(t types.Type, bits arith.Int) bool {
 
 // Binary folds integer or floating-point arithmetic.
 func (f Folder) Binary(code op.Code, flags op.Flags, x, y value.Value) constant.Constant {
-	if t, ok := x.Type().(*types.FloatType); ok && t.Kind == types.FloatKindFP128 {
-		return quadBinary(code, x, y)
+	if isWide(x.Type()) {
+		return wideBinary(code, x, y)
 	}
 	return f.lanewise(x.Type(), func(l known.Lane) (arith.Int, arith.Outcome) {
 		if code.IsFloatBinary() {
@@ -132,6 +132,9 @@ func (f Folder) Binary(code op.Code, flags op.Flags, x, y value.Value) constant.
 
 // FNeg folds a negation.
 func (f Folder) FNeg(x value.Value) constant.Constant {
+	if isWide(x.Type()) {
+		return wideNeg(x)
+	}
 	f.FlushesSubnormals = false // it only flips a bit
 	return f.lanewise(x.Type(), func(l known.Lane) (arith.Int, arith.Outcome) {
 		return l.In.Format.Neg(l.Args[0]), arith.Defined
@@ -142,6 +145,9 @@ func (f Folder) FNeg(x value.Value) constant.Constant {
 func (f Folder) Compare(pred op.Pred, flags op.Flags, x, y value.Value) constant.Constant {
 	if !allConstant(x, y) {
 		return nil
+	}
+	if isWide(x.Type()) {
+		return wideCompare(pred, x, y)
 	}
 	t := irx.WithScalar(x.Type(), types.I1)
 	if types.IsPointer(irx.Scalar(x.Type())) && irx.IsZero(x) && irx.IsZero(y) {
@@ -172,6 +178,8 @@ func (f Folder) Cast(code op.Code, flags op.Flags, x value.Value, to types.Type)
 		return irx.Zero(to)
 	case code == op.BitCast && !irx.SameShape(x.Type(), to):
 		return f.reshape(x, to)
+	case isWide(x.Type()) || isWide(to):
+		return f.wideCast(code, x, to)
 	case code == op.BitCast:
 		f.FlushesSubnormals = false
 	}

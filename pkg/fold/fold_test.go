@@ -75,6 +75,39 @@ func TestInstructions(t *testing.T) {
 	}
 }
 
+// The results are those of LLVM 22.
+func TestWideFloats(t *testing.T) {
+	const (
+		quadOne       = "fp128 0xL00000000000000003FFF000000000000"
+		quadThird     = "fp128 0xL55555555555555553FFD555555555555"
+		extendedOne   = "x86_fp80 0xK3FFF8000000000000000"
+		extendedThird = "x86_fp80 0xK3FFDAAAAAAAAAAAAAAAB"
+	)
+	for instruction, want := range map[string]string{
+		"fdiv " + extendedOne + ", 0xK4000C000000000000000":         extendedThird,
+		"fdiv " + quadOne + ", 0xL00000000000000004000800000000000": quadThird,
+		"fsub " + extendedOne + ", 0xK3FFF8000000000000000":         "x86_fp80 0xK00000000000000000000",
+		"fmul " + extendedOne + ", 0xK80000000000000000000":         "x86_fp80 0xK80000000000000000000",
+		"fdiv " + extendedOne + ", 0xK00000000000000000000":         unfolded,
+		"fadd " + extendedOne + ", 0xK3FFF0000000000000001":         unfolded, // no leading one
+		"fcmp ogt " + extendedOne + ", 0xK3FFDAAAAAAAAAAAAAAAB":     "i1 true",
+		"fcmp oeq " + extendedOne + ", 0xK7FFFC000000000000000":     unfolded, // a NaN
+
+		"fneg " + extendedOne:                     "x86_fp80 0xKBFFF8000000000000000",
+		"fptrunc " + quadThird + " to x86_fp80":   extendedThird,
+		"fptrunc " + extendedThird + " to double": "double 0x3FD5555555555555",
+		"fptosi " + extendedOne + " to i8":        "i8 1",
+		"fpext half 1.0 to fp128":                 quadOne,
+		"uitofp i64 -1 to x86_fp80":               "x86_fp80 0xK403EFFFFFFFFFFFFFFFF",
+		"sitofp i64 -1 to x86_fp80":               "x86_fp80 0xKBFFF8000000000000000",
+		"bitcast " + extendedOne + " to i80":      "i80 302222231531620438900736",
+	} {
+		if got := foldText(t, "e", instruction); got != want {
+			t.Errorf("%s gives %s, want %s", instruction, got, want)
+		}
+	}
+}
+
 func TestBitcastFollowsByteOrder(t *testing.T) {
 	for layout, want := range map[string]string{"e": "<2 x i8> <i8 2, i8 1>", "E": "<2 x i8> <i8 1, i8 2>"} {
 		if got := foldText(t, layout, "bitcast i16 258 to <2 x i8>"); got != want {

@@ -17,14 +17,14 @@ var cleanPhiPass = &pass.Pass{
 var sameOnEveryEdge = &pass.Rule{
 	Name:     "same-on-every-edge",
 	Identity: "phi [x, x, ...] => x",
-	When:     "x is no invoke, and is not defined in the phi's own block.",
+	When:     "x is not defined in the phi's own block.",
 	On:       []op.Code{op.Phi},
 	Rewrite: func(_ *pass.Context, phi *edit.Inst) edit.Value {
 		if phi.NumOperands() < 2 {
 			return nil
 		}
 		common := phi.CommonIncoming(func(*edit.Block) bool { return true })
-		if def, ok := common.(*edit.Inst); ok && (def.Block() == phi.Block() || def.Op().IsTerminator()) {
+		if def, ok := common.(*edit.Inst); ok && def.Block() == phi.Block() {
 			return nil
 		}
 		return common

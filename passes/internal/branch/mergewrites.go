@@ -26,7 +26,7 @@ var writeAfterJoin = &pass.Rule{
 	Name:     "write-after-join",
 	Identity: "if c { typedwrite(r, at, x) } else { typedwrite(r, at, y) } => typedwrite(r, at, phi [x, y])",
 	When: "Every edge into the join directly follows a call of the same typedwrite or typedwriteMS, on the same " +
-		"resource and coordinates.",
+		"resource and coordinates, and none is nomerge.",
 }
 
 // closingWrites returns the write that ends each predecessor, if they are all to one place.
@@ -36,7 +36,8 @@ func closingWrites(join *edit.Block) (writes []*edit.Inst) {
 	}
 	for _, pred := range join.Preds() {
 		write := pred.Terminator().Prev()
-		if pred == join || pred.Terminator().Op() != op.Br || matchingRead(write) == nil {
+		onlyJumps := edit.As(pred.Terminator(), op.Br, op.Switch) != nil && len(pred.Succs()) == 1
+		if !onlyJumps || matchingRead(write) == nil || write.CallHasAttr("nomerge") {
 			return nil
 		}
 		writes = append(writes, write)

@@ -1,19 +1,19 @@
 package constprop
 
 import (
+	"math"
+
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/constant"
-	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/types"
 
-	"github.com/llopt/llopt/internal/simplify"
 	"github.com/llopt/llopt/pkg/analysis/address"
 	"github.com/llopt/llopt/pkg/arith"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/match"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
-	"github.com/llopt/llopt/pkg/target"
 )
 
 // maxNesting keeps a chain of addresses from being printed once for each of its links.
@@ -136,6 +136,33 @@ var subtractAddresses = &pass.Rule{
 	},
 }
 
+var maskAddress = &pass.Rule{
+	Name:     "mask-address",
+	Identity: "ptrtoint (@a + C) & M => C & M",
+	When:     "M is below the alignment of @a, whose address is a plain integer.",
+	On:       []op.Code{op.And},
+	Rewrite: func(_ *pass.Context, i *edit.Inst) edit.Value {
+		m, ok := match.Of(i, maskedAddress)
+		if !ok {
+			return nil
+		}
+		pointer := pointerIn(m[match.X])
+		if _, isPlain := plainWidth(i.Func(), pointer); !isPlain {
+			return nil
+		}
+		base, offset := address.Fixed(i.Func(), pointer)
+		mask := m.Bits(match.C)
+		align := min(address.Align(i.Func(), base), math.MaxInt32)
+		if _, isVariable := base.(*ir.Global); !isVariable || !mask.Below(int(align)) {
+			return nil
+		}
+		return irx.FromBits(i.Type(), mask.And(arith.Sint(mask.Width(), offset)))
+	},
+}
+
+var maskedAddress = match.And(match.If(func(v edit.Value) bool { return pointerIn(v) != nil }, match.X),
+	match.Int(match.C))
+
 // pointerIn returns the pointer that an integer was made from, or nil.
 func pointerIn(v edit.Value) edit.Value {
 	if cast := edit.As(v, op.PtrToInt); cast != nil {
@@ -145,71 +172,4 @@ func pointerIn(v edit.Value) edit.Value {
 		return e.Operands[0]
 	}
 	return nil
-}
-
-var compareNumericAddresses = &pass.Rule{
-	Name:     "compare-numeric-addresses",
-	Identity: "inttoptr C < inttoptr D => C < D",
-	When:     "Both addresses start from a number or null, in a space whose pointers are plain integers.",
-	On:       []op.Code{op.ICmp},
-	Rewrite: func(_ *pass.Context, i *edit.Inst) edit.Value {
-		x, xOK := numericValue(i.Func(), i.Operand(0))
-		y, yOK := numericValue(i.Func(), i.Operand(1))
-		if !xOK || !yOK {
-			return nil
-		}
-		holds, _ := arith.Compare(i.Pred(), 0, x, y)
-		return irx.FromBits(i.Type(), holds)
-	},
-}
-
-var compareAddresses = &pass.Rule{
-	Name:     "compare-addresses",
-	Identity: "@a + C == @a + D => C == D; @a + C == @b + D, @a + C == null => false",
-	When: "An order needs one global, and inbounds. Two different variables or functions are defined here, cannot " +
-		"be replaced or merged, and hold the addresses. What is compared with null is sure to exist, in address " +
-		"space 0.",
-	On: []op.Code{op.ICmp},
-	Rewrite: func(c *pass.Context, i *edit.Inst) edit.Value {
-		f := i.Func()
-		x, y := i.Operand(0), i.Operand(1)
-		if irx.IsZero(x) {
-			x, y = y, x
-		}
-		if !types.IsPointer(x.Type()) || !irx.IsConstant(x) || !irx.IsConstant(y) {
-			return nil
-		}
-		baseX, offsetX := address.Fixed(f, x)
-		baseY, offsetY := address.Fixed(f, y)
-		distance := offsetX - offsetY
-		if !c.Target.IsKnown() && distance != 0 && distance%(1<<target.MinIndexBits) == 0 {
-			return nil // a narrow index may go all the way round
-		}
-		if i.Pred().IsEquality() && baseX != baseY && isInside(f, baseX, offsetX) {
-			isNotNull := irx.IsZero(y) && simplify.IsNonNull(f, baseX)
-			if isNotNull || isInside(f, baseY, offsetY) && !isMergeable(baseX) && !isMergeable(baseY) {
-				return irx.Bool(i.Pred() == op.NE)
-			}
-		}
-		return simplify.Compare(f, i.Pred(), i.Operand(0), i.Operand(1))
-	},
-}
-
-// isInside reports whether an offset lies in a variable or function that is defined here, for good.
-func isInside(f *edit.Func, base edit.Value, offset int64) bool {
-	switch base := base.(type) {
-	case *ir.Global:
-		return isFinal(f.Module.IR, base) && 0 <= offset && offset < f.Module.Target.AllocSize(base.ContentType)
-	case *ir.Func:
-		return offset == 0 && f.Module.Defines(base) && !irx.IsInterposable(f.Module.IR, base)
-	}
-	return false
-}
-
-// isMergeable reports whether a variable or function may share its address with another.
-func isMergeable(base edit.Value) bool {
-	if global, ok := base.(*ir.Global); ok {
-		return global.UnnamedAddr == enum.UnnamedAddrUnnamedAddr
-	}
-	return base.(*ir.Func).UnnamedAddr == enum.UnnamedAddrUnnamedAddr
 }

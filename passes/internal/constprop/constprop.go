@@ -22,7 +22,7 @@ var constPropPass = &pass.Pass{
 // foldingRules return a constant and change nothing themselves.
 var foldingRules = []*pass.Rule{
 	foldOperation, foldEstimate, foldPhi, foldEmptyField, foldGradient, flushSubnormal,
-	foldAddress, foldNumericAddress, compareAddresses, compareNumericAddresses, subtractAddresses,
+	foldAddress, foldNumericAddress, compareAddresses, compareNumericAddresses, subtractAddresses, maskAddress,
 	foldIsConstant, loadGlobal, loadICB, compareAnyLane, extractKnownLane,
 }
 

@@ -57,10 +57,12 @@ var foldPhi = &pass.Rule{
 	When:     "Every entry is the same constant, poison, the phi itself, or undef if C has no poison in it.",
 	On:       []op.Code{op.Phi},
 	Rewrite: func(_ *pass.Context, phi *edit.Inst) edit.Value {
-		var common, undef edit.Value
+		var common, undef, poison edit.Value
 		for _, v := range phi.Operands() {
 			switch {
-			case v == edit.Value(phi) || irx.IsPoison(v):
+			case v == edit.Value(phi):
+			case irx.IsPoison(v):
+				poison = v
 			case irx.IsUndef(v):
 				undef = v
 			case !irx.IsConstant(v) || common != nil && !irx.Same(common, v):
@@ -72,7 +74,7 @@ var foldPhi = &pass.Rule{
 		if common != nil && undef != nil && !bits.IsDefined(common) {
 			return nil
 		}
-		return cmp.Or(common, undef)
+		return cmp.Or(common, undef, poison)
 	},
 }
 

@@ -52,8 +52,10 @@ func placeOf(f *edit.Func, pointer edit.Value) (at place) {
 	if hasAdded { // a sum of numbers may wrap in its own type, so it waits to be folded
 		return at
 	}
-	if number, ok := irx.IntOf(at.origin); ok && number.Below(math.MaxInt32) {
-		at.origin, at.offset = nil, at.offset+int64(number.Uint64())
+	if number, ok := irx.IntOf(at.origin); ok && number.Len() <= 32 {
+		if sum := at.offset + int64(number.Uint64()); sum <= math.MaxUint32 { // a pointer of 32 bits would go round
+			at.origin, at.offset = nil, sum
+		}
 	} else if irx.IsZero(at.origin) {
 		at.origin = nil
 	}

@@ -60,7 +60,7 @@ func (p *propagation) mayChange(i *edit.Inst) bool {
 		return edit.As(i.Operand(0), op.InsertElement, op.Select) != nil || !isComputed(i.Operand(0))
 	case op.ICmp, op.FCmp:
 		return edit.As(i.Operand(0), op.ExtractElement, op.IntToPtr) != nil || !isComputed(i.Operand(0))
-	case op.Sub:
+	case op.Sub, op.And:
 		return edit.As(i.Operand(0), op.PtrToInt) != nil || !isComputed(i.Operand(0))
 	default:
 		return rulesByOpcode[code] != nil && i.NumOperands() > 0 &&

@@ -20,9 +20,9 @@ import (
 var shrinkArray = explaining(&pass.Rule{
 	Name:     "shrink-array",
 	Identity: "alloca [N x T] => alloca [last - first + 1 x T]",
-	When: "An array of scalars is only loaded and stored by whole elements, stored at constant indices, and loaded " +
-		"at indices whose range is known. Lifetime markers go. Unlike IGC, llopt checks the type of each access and " +
-		"corrects its alignment.",
+	When: "An array of scalars is only stored to at constant indices, and loaded from at indices whose range is " +
+		"known. Lifetime markers go. Unlike IGC, llopt counts all the elements that an access covers, and corrects " +
+		"its alignment. A volatile or atomic access lies in one element, which is aligned to its size.",
 	Relaxed: "In a GPU's private memory, assumes that a load at a variable index reads an element that was stored.",
 	On:      on(op.Alloca),
 }, func(c *pass.Context, rule *pass.Rule, alloca *edit.Inst) bool {
@@ -75,7 +75,7 @@ func (u *arrayUse) gather() *edit.Inst {
 				u.pointers = append(u.pointers, user)
 			case calls(user, known.LifetimeStart, known.LifetimeEnd):
 				u.markers = append(u.markers, user)
-			case !user.IsSimple() || user.AddressUse() != use || !u.addAccess(user):
+			case edit.As(user, op.Load, op.Store) == nil || user.AddressUse() != use || !u.addAccess(user):
 				return user
 			}
 		}
@@ -85,7 +85,11 @@ func (u *arrayUse) gather() *edit.Inst {
 
 // addAccess takes in a load or store, and reports whether the array can still shrink.
 func (u *arrayUse) addAccess(access *edit.Inst) bool {
-	if !irx.Equal(access.ElemType(), u.element) {
+	covered := (u.Target.StoreSize(access.ElemType()) + u.size - 1) / u.size
+	if covered == 0 {
+		return false
+	}
+	if !access.IsSimple() && (covered > 1 || u.alloca.Align() < u.size) { // less alignment might split it
 		return false
 	}
 	at := address.IndexedOf(access.Func(), access.Address())
@@ -93,7 +97,7 @@ func (u *arrayUse) addAccess(access *edit.Inst) bool {
 		return false
 	}
 	first := at.Offset / u.size
-	last := at.Offset / u.size
+	last := first + covered - 1
 	isStore := access.Op() == op.Store
 	if at.Index != nil {
 		index := bits.Of(at.Index.Value())
@@ -128,7 +132,7 @@ func (u *arrayUse) shrink() {
 			}
 			b := behindAllocas(pointer)
 			index := u.newIndex(b, address.IndexedOf(pointer.Func(), pointer))
-			pointer.ReplaceUses(b.GEP(array, alloca, irx.Zero(index.Type()), index))
+			pointer.ReplaceUses(b.BitCast(b.GEP(array, alloca, irx.Zero(index.Type()), index), pointer.Type()))
 		}
 		pointer.Erase()
 	}

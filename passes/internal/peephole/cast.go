@@ -1,6 +1,7 @@
 package peephole
 
 import (
+	"github.com/llir/llvm/ir/constant"
 	"github.com/llir/llvm/ir/types"
 
 	"github.com/llopt/llopt/pkg/edit"
@@ -59,8 +60,11 @@ func beforeBitcast(cast *edit.Inst, v edit.Value) edit.Value {
 	if c := cast.Func().Folder().Cast(op.BitCast, 0, v, cast.Type()); c != nil {
 		return c
 	}
-	if irx.IsConstant(v) && types.IsPointer(v.Type()) && types.IsPointer(cast.Type()) {
-		return edit.Before(cast).BitCast(v, cast.Type()) // a constant expression
+	if c, ok := v.(constant.Constant); ok && isScalar(irx.Scalar(cast.Type())) {
+		if irx.Equal(c.Type(), cast.Type()) {
+			return c
+		}
+		return irx.Expr{Op: op.BitCast, Typ: cast.Type(), Operands: []constant.Constant{c}}.Constant()
 	}
 	return castFrom(v, cast.Type(), op.BitCast)
 }
@@ -68,7 +72,7 @@ func beforeBitcast(cast *edit.Inst, v edit.Value) edit.Value {
 var bitcastPhi = &pass.Rule{
 	Name:     "bitcast-phi",
 	Identity: "bitcast (phi (bitcast x, C)) => phi (x, bitcast C)",
-	When:     "The phi has one use, and each entry is a number, a constant address, or cast from the type of the result.",
+	When:     "The phi has one use, and each entry is a constant, or cast from the type of the result.",
 	On:       on(op.BitCast),
 	Apply: func(_ *pass.Context, cast *edit.Inst) bool {
 		phi := edit.As(cast.Operand(0), op.Phi)
@@ -127,14 +131,15 @@ var roundTowardZero = &pass.Rule{
 	Name:     "round-toward-zero",
 	Identity: "sitofp (fptosi x) => llvm.trunc(x) + 0.0",
 	When: "x comes from a fast operation and has the type of the result, which " +
-		"is half or float. The add turns -0.0 into 0.0.",
+		"is not a scalar double or ppc_fp128. The add turns -0.0 into 0.0.",
 	Needs:   pass.Platform,
 	Relaxed: "Leaves out the add, so that x between -1 and 0 gives -0.0.",
 	On:      on(op.SIToFP),
 	Rewrite: func(c *pass.Context, i *edit.Inst) edit.Value {
 		m, ok := match.Of(i, throughInteger)
 		t := i.Type()
-		if !ok || !irx.Equal(m[match.X].Type(), t) || !isHalfOrFloat(irx.Scalar(t)) {
+		if !ok || !irx.Equal(m[match.X].Type(), t) || irx.Equal(t, types.Double) ||
+			irx.Equal(irx.Scalar(t), types.PPC_FP128) {
 			return nil
 		}
 		b := edit.Before(i)

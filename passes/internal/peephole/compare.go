@@ -126,8 +126,13 @@ var bypassFloatBoolean = &pass.Rule{
 	},
 }
 
+func isNumber(v edit.Value) bool {
+	_, ok := irx.BitsOf(irx.Uniform(v))
+	return ok
+}
+
 var floatBooleanTest = func() match.Pattern {
-	asBits := match.BitCast(match.Select(match.X, match.Float(match.C), match.Float(match.D)))
+	asBits := match.BitCast(match.Select(match.X, match.If(isNumber, match.C), match.If(isNumber, match.D)))
 	laneForLane := match.If(func(v edit.Value) bool {
 		cast := edit.As(v, op.BitCast)
 		return cast != nil && irx.SameShape(cast.Type(), cast.Operand(0).Type())

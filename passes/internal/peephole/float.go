@@ -1,8 +1,6 @@
 package peephole
 
 import (
-	"math"
-
 	"github.com/llir/llvm/ir/types"
 
 	"github.com/llopt/llopt/pkg/arith"
@@ -11,6 +9,7 @@ import (
 	"github.com/llopt/llopt/pkg/match"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
+	"github.com/llopt/llopt/pkg/target/known"
 )
 
 var (
@@ -36,8 +35,10 @@ var maskedNegation = &pass.Rule{
 		}
 		number := beforeBitcasts(m[match.Y])
 		negated, ok := match.Of(number, negation)
-		if kind, _ := irx.KindOf(number.Type()); !ok || !kind.IsFloat() || types.IsVector(number.Type()) ||
-			!keepsSubnormals(c, i) {
+		if kind, _ := irx.KindOf(number.Type()); !ok || !kind.IsFloat() || types.IsVector(number.Type()) {
+			return nil
+		}
+		if edit.As(number, op.FSub) != nil && !keepsSubnormals(c, i) {
 			return nil
 		}
 		b := edit.Before(i)
@@ -52,23 +53,21 @@ var maskedNegation = &pass.Rule{
 var negateBySubtracting = &pass.Rule{
 	Name:     "negate-by-subtracting",
 	Identity: "fneg x => -0.0 - x",
-	When: "The fneg has nnan, since a subtraction need not flip the sign of a NaN. x is half, float or double; a vector " +
-		"is taken lane by lane. Intel's assembler turns the subtraction into a modifier of the operand.",
+	When: "The fneg has nnan, since a subtraction need not flip the sign of a NaN. x is not a scalar bfloat; " +
+		"a vector is taken lane by lane. Intel's assembler turns the subtraction into a modifier of the operand.",
 	Needs:   pass.Platform,
 	Relaxed: "Needs no nnan and subtracts from +0.0, as IGC does, so that fneg 0.0 gives 0.0.",
 	On:      on(op.FNeg),
 	Rewrite: func(c *pass.Context, i *edit.Inst) edit.Value {
 		t := i.Type()
 		x := i.Operand(0)
-		scalar := irx.Scalar(t)
-		if !isHalfOrFloat(scalar) && !irx.Equal(scalar, types.Double) ||
-			types.IsVector(t) && (irx.Lanes(t) == 0 || irx.Lanes(t) > maxLanes) {
+		if isBFloat(t) || types.IsVector(t) && (irx.Lanes(t) == 0 || irx.Lanes(t) > maxLanes) {
 			return nil
 		}
-		zero := irx.Zero(scalar)
+		zero := irx.Zero(irx.Scalar(t))
 		if !c.Relaxed {
-			zero = irx.Float(scalar, math.Copysign(0, -1))
-			if !i.Flags().Has(op.NNaN) || !keepsSubnormals(c, i) {
+			zero = i.Func().Folder().FNeg(zero)
+			if zero == nil || !i.Flags().Has(op.NNaN) || !keepsSubnormals(c, i) {
 				return nil
 			}
 		}
@@ -85,15 +84,20 @@ var negateBySubtracting = &pass.Rule{
 	},
 }
 
+func isBFloat(t types.Type) bool {
+	float, ok := t.(*types.FloatType)
+	return ok && float.Kind == irx.FloatKindBFloat
+}
+
 var eraseUnused = &pass.Rule{
 	Name:     "erase-unused",
 	Identity: "unused x => nothing",
-	When:     "x writes no memory and always returns.",
+	When:     "x writes no memory and always returns, or is llvm.assume(true).",
 	On: op.Where(func(code op.Code) bool {
 		return code.IsPure() || code == op.Alloca || code == op.Load || code == op.Call
 	}),
 	Apply: func(_ *pass.Context, i *edit.Inst) bool {
-		dead := i.IsDead()
+		dead := i.IsDead() || calls(i, known.Assume) && irx.IsOne(i.Operand(0))
 		if dead {
 			i.Erase()
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/llopt/llopt/pkg/target/known"
 )
 
-const dropsHalfRounding = "Skips the rounding of operands and result to half precision."
+const dropsHalfRounding = "Skips the rounding of operands and result to 16 bits."
 
 var (
 	halfMulAdd = match.OneUse(match.OneOf(
@@ -27,10 +27,11 @@ var (
 	}()
 )
 
-// isLooseHalf reports whether v is arithmetic on half that does not insist on its rounding.
+// isLooseHalf reports whether v is arithmetic on half or bfloat that does not insist on its rounding.
 func isLooseHalf(v edit.Value) bool {
 	i, ok := v.(*edit.Inst)
-	return ok && i.Op().IsFloatBinary() && irx.Equal(i.Type(), types.Half) && i.Flags()&(op.Contract|op.AFn) != 0
+	return ok && i.Op().IsFloatBinary() && (irx.Equal(i.Type(), types.Half) || isBFloat(i.Type())) &&
+		i.Flags()&(op.Contract|op.AFn) != 0
 }
 
 func unrounded(v edit.Value) edit.Value { return castFrom(v, types.Float, op.FPTrunc) }
@@ -38,7 +39,7 @@ func unrounded(v edit.Value) edit.Value { return castFrom(v, types.Float, op.FPT
 var widenHalfArithmetic = &pass.Rule{
 	Name:     "widen-half-arithmetic",
 	Identity: "fpext (fptrunc x + fptrunc y) => x + y",
-	When: "x, y and the result are float. The operation, which may be any, is on half and has one use. " +
+	When: "x, y and the result are float. The operation, which may be any, is on half or bfloat, with one use. " +
 		"It has contract or afn, which IGC does not ask for.",
 	Needs:   pass.Relaxed,
 	Relaxed: dropsHalfRounding,

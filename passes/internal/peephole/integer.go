@@ -165,7 +165,7 @@ var sinkAddend = &pass.Rule{
 		}
 		y := otherOperand(outer, inner)
 		m, ok := match.Of(inner, withConstant)
-		if !ok || irx.IsConstant(y) || !bits.ActsAsAdd(inner) {
+		if !ok || isNumber(y) || !bits.ActsAsAdd(inner) {
 			return false
 		}
 		flags := inner.Flags() & outer.Flags()

@@ -51,7 +51,7 @@ var castLanes = &pass.Rule{
 	When:     "The bitcast keeps the number of lanes, and only extractelement uses it.",
 	On:       on(op.BitCast),
 	Apply: func(_ *pass.Context, cast *edit.Inst) bool {
-		if n := irx.Lanes(cast.Type()); n == 0 || n != irx.Lanes(cast.Operand(0).Type()) || cast.NumUses() == 0 {
+		if n := irx.Lanes(cast.Type()); n == 0 || n != irx.Lanes(cast.Operand(0).Type()) {
 			return false
 		}
 		reads := cast.Users()
@@ -79,7 +79,8 @@ var selectLane = explaining(&pass.Rule{
 }, func(c *pass.Context, rule *pass.Rule, read *edit.Inst) bool {
 	vector := read.Operand(0)
 	t := read.Type()
-	if irx.IsConstant(read.Operand(1)) || read.NumUses() == 0 || !irx.IsInt(t, 32) && !irx.Equal(t, types.Float) {
+	isFixed := isNumber(read.Operand(1)) || irx.IsUndef(read.Operand(1))
+	if isFixed || read.NumUses() == 0 || !irx.IsInt(t, 32) && !irx.Equal(t, types.Float) {
 		return false
 	}
 	index := scaledIndexOf(read.Operand(1))

@@ -1,6 +1,8 @@
 package peephole
 
 import (
+	"math"
+
 	"github.com/llir/llvm/ir/types"
 
 	"github.com/llopt/llopt/pkg/analysis/address"
@@ -22,7 +24,8 @@ var loadBothElements = explaining(&pass.Rule{
 	Name:     "load-both-elements",
 	Identity: "load a[c ? C : D] => c ? load a[C] : load a[D]",
 	When: "The load is simple, the index may be extended, and the other indices are constant. Both elements lie " +
-		"inside an alloca. With constant indices only, the array can then live in registers.",
+		"inside an alloca, or in private memory that is dereferenceable. With constant indices only, the array can " +
+		"then live in registers.",
 	Relaxed: "Takes any private pointer, and so may load outside its object.",
 	On:      on(op.Load),
 }, func(c *pass.Context, rule *pass.Rule, load *edit.Inst) bool {
@@ -45,8 +48,8 @@ var loadBothElements = explaining(&pass.Rule{
 		}
 		index, _ := irx.IntOf(indices[n])
 		offsets[n] = at.Offset + at.Stride*index.SExt(64).Int64()
-		if !fitsAlloca(c, at.Base, offsets[n], load.Type()) && !mayStray(c, at.Base) {
-			c.Missed(rule, load, "the element at index %s is not known to lie inside an alloca", indices[n].Ident())
+		if !fitsPrivate(load.Func(), at.Base, offsets[n], load.Type()) && !mayStray(c, at.Base) {
+			c.Missed(rule, load, "the element at index %s is not known to lie in a private object", indices[n].Ident())
 			return false
 		}
 	}
@@ -106,12 +109,13 @@ func withIndex(pointer *edit.Inst, index *edit.Use, value edit.Value) *edit.Inst
 	return copied
 }
 
-// fitsAlloca reports whether base is an alloca that has room for a value of type t at an offset.
-func fitsAlloca(c *pass.Context, base edit.Value, offset int64, t types.Type) bool {
-	alloca := edit.As(base, op.Alloca)
-	size := c.Target.StoreSize(t)
-	return alloca != nil && alloca.NumOperands() == 0 && size > 0 && 0 <= offset &&
-		offset <= c.Target.AllocSize(alloca.ElemType())-size
+// fitsPrivate reports whether base is an alloca or other private memory, with room for a t at an offset.
+func fitsPrivate(f *edit.Func, base edit.Value, offset int64, t types.Type) bool {
+	on := f.Module.Target
+	size := on.StoreSize(t)
+	isPrivate := edit.As(base, op.Alloca) != nil || on.Family.MemoryOf(base.Type()) == target.Private
+	return isPrivate && size > 0 && 0 <= offset && offset <= math.MaxInt32 &&
+		address.IsDereferenceable(f, base, offset+size, 1)
 }
 
 var loadedPair = func() match.Pattern {

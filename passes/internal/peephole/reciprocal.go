@@ -41,12 +41,12 @@ var shareReciprocal = &pass.Rule{
 var splitDivision = &pass.Rule{
 	Name:     "split-division",
 	Identity: "x / z => x * (1.0 / z)",
-	When: "The division has arcp and is on half, bfloat or float, and z is not constant. The hardware's " +
+	When: "The division has arcp and is not on double, and z is not constant. The hardware's " +
 		"reciprocal is much faster than its division.",
 	Needs: pass.Platform,
 	On:    on(op.FDiv),
 	Apply: func(_ *pass.Context, i *edit.Inst) bool {
-		fires := allowsReciprocal(i) && irx.ScalarBits(i.Type()) <= 32
+		fires := allowsReciprocal(i) && !irx.Equal(i.Type(), types.Double)
 		if fires {
 			multiplyByReciprocal(edit.Before(i), i)
 		}
@@ -54,17 +54,19 @@ var splitDivision = &pass.Rule{
 	},
 }
 
-var (
-	floatMinusOne   = match.FloatIs(-1)
-	trivialDividend = match.OneOf(floatOne, anyZero)
-)
+var floatMinusOne = match.FloatIs(-1)
+
+// oneFor returns 1.0 in the type of an instruction, or nil if nothing is folded in that type.
+func oneFor(i *edit.Inst) edit.Value {
+	return i.Func().Folder().Cast(op.SIToFP, 0, irx.I32(1), i.Type())
+}
 
 func allowsReciprocal(i *edit.Inst) bool {
 	if i.Op() != op.FDiv || !i.Flags().Has(op.ARcp) || types.IsVector(i.Type()) || irx.IsConstant(i.Operand(1)) {
 		return false
 	}
-	_, isComputable := irx.KindOf(i.Type())
-	return isComputable && !match.Is(i.Operand(0), trivialDividend)
+	one := oneFor(i)
+	return one != nil && !irx.Same(i.Operand(0), one)
 }
 
 // multiplyByReciprocal replaces divisions by one divisor, whose reciprocal b builds.
@@ -78,8 +80,7 @@ func multiplyByReciprocal(b *edit.Builder, divisions ...*edit.Inst) {
 			accuracy = nil
 		}
 	}
-	reciprocal := b.With(flagsForReciprocal(flags)).Binary(op.FDiv, irx.Float(first.Type(), 1),
-		first.Operand(1)).(*edit.Inst)
+	reciprocal := b.With(flagsForReciprocal(flags)).Binary(op.FDiv, oneFor(first), first.Operand(1)).(*edit.Inst)
 	reciprocal.SetAttachment("fpmath", accuracy)
 	for _, division := range divisions {
 		b := edit.Before(division).With(flagsForReciprocal(division.Flags()))

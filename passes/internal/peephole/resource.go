@@ -80,9 +80,9 @@ var narrowRawLoad = &pass.Rule{
 		buffer := load.Operand(0)
 		offset := load.Operand(1)
 		volatile := load.Operand(3)
-		align, isAligned := irx.IndexOf(load.Operand(2), math.MaxInt32)
+		align := load.Operand(2)
 		lane, ok := soleLane(read)
-		if !ok || !isAligned || !irx.IsZero(volatile) {
+		if !ok || !irx.IsZero(volatile) {
 			return false
 		}
 		element := irx.Scalar(load.Type())
@@ -92,9 +92,13 @@ var narrowRawLoad = &pass.Rule{
 		}
 		b := edit.Before(load)
 		skipped := int64(lane) * size
+		if stated, ok := irx.IndexOf(align, math.MaxInt32); ok {
+			align = irx.Int(types.I32, target.AlignAt(int64(stated), skipped))
+		} else if skipped != 0 {
+			return false
+		}
 		read.Replace(b.Intrinsic(known.LdRawIndexed, read.Type(), overloadedOn(read, buffer),
-			buffer, plus(b, offset, irx.Int(types.I32, skipped)),
-			irx.Int(types.I32, target.AlignAt(int64(align), skipped)), volatile))
+			buffer, plus(b, offset, irx.Int(types.I32, skipped)), align, volatile))
 		load.Erase()
 		return true
 	},

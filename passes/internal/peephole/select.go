@@ -1,7 +1,6 @@
 package peephole
 
 import (
-	"math"
 	"slices"
 
 	"github.com/llir/llvm/ir/types"
@@ -44,9 +43,9 @@ var booleanSelect = &pass.Rule{
 var selectAsMask = &pass.Rule{
 	Name:     "select-as-mask",
 	Identity: "a < b ? y : 0 => y & sext (a < b)",
-	When: "y is an integer, half or float, compared as its own kind, and the zero is not -0.0. y is poison only if " +
-		"the compare is, or else it is frozen. Shapes that the hardware does in one step are left: y is a, b is the " +
-		"number zero, the compare also decides a select with another false arm, or a " +
+	When: "y is an integer, half or float, compared as its own kind, and the zero is -0.0 only with nsz. y is " +
+		"poison only if the compare is, or else it is frozen. Shapes that the hardware does in one step are left: " +
+		"y is a, b is the number zero, the compare also decides a select whose false arm is no zero, or a " +
 		"choice of 1.0 or 0.0 is multiplied.",
 	Needs:   pass.Platform,
 	Relaxed: ignoresPoison,
@@ -56,7 +55,8 @@ var selectAsMask = &pass.Rule{
 		y := i.Operand(1)
 		isFloat := isHalfOrFloat(t)
 		compare := edit.As(i.Operand(0), op.ICmp, op.FCmp)
-		if compare == nil || !irx.IsZero(i.Operand(2)) || !isFloat && !types.IsInt(t) || irx.IsInt(t, 1) ||
+		hasZeroArm := irx.IsZero(i.Operand(2)) || i.Flags().Has(op.NSZ) && isNegativeZero(i.Operand(2))
+		if compare == nil || !hasZeroArm || !isFloat && !types.IsInt(t) || irx.IsInt(t, 1) ||
 			isFloat != (compare.Op() == op.FCmp) || suitsHardwareSelect(compare, y) {
 			return nil
 		}
@@ -71,9 +71,14 @@ var selectAsMask = &pass.Rule{
 }
 
 var (
-	anyZero  = match.OneOf(match.Zero, match.FloatIs(math.Copysign(0, -1)))
+	anyZero  = match.OneOf(match.Zero, match.If(isNegativeZero, match.Any))
 	floatOne = match.FloatIs(1)
 )
+
+func isNegativeZero(v edit.Value) bool {
+	number, ok := irx.BitsOf(irx.Uniform(v))
+	return ok && number.IsMinSigned() && types.IsFloat(irx.Scalar(v.Type()))
+}
 
 func suitsHardwareSelect(compare *edit.Inst, chosen edit.Value) bool {
 	if compare.NumUses() > maxUses || irx.Same(chosen, compare.Operand(0)) ||
@@ -85,7 +90,8 @@ func suitsHardwareSelect(compare *edit.Inst, chosen edit.Value) bool {
 			return false
 		}
 		next := user.SoleUser()
-		return !irx.IsZero(user.Operand(2)) || next != nil && next.Op() == op.FMul && match.Is(user.Operand(1), floatOne)
+		isMultiplied := next != nil && next.Op() == op.FMul
+		return !match.Is(user.Operand(2), anyZero) || isMultiplied && match.Is(user.Operand(1), floatOne)
 	})
 }
 

@@ -93,11 +93,11 @@ var simdSize = match.OneOf(callOf(known.SIMDSize), match.Trunc(callOf(known.SIMD
 var divideBySIMDSize = &pass.Rule{
 	Name:     "divide-by-simd-size",
 	Identity: "x udiv simdSize() => (x lshr 3) lshr (simdSize() lshr 4)",
-	When:     "The size, which is 8, 16 or 32, may be truncated to no less than i8.",
+	When:     "The size, which is 8, 16 or 32, may be truncated to no less than i5, which can be shifted by 4.",
 	Needs:    pass.Platform,
 	On:       on(op.UDiv),
 	Rewrite: func(_ *pass.Context, i *edit.Inst) edit.Value {
-		if irx.ScalarBits(i.Type()) < 8 || !match.Is(i.Operand(1), simdSize) {
+		if irx.ScalarBits(i.Type()) < 5 || !match.Is(i.Operand(1), simdSize) {
 			return nil
 		}
 		b := edit.Before(i)
