@@ -2,6 +2,7 @@
 package references
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/llir/llvm/ir"
@@ -24,26 +25,45 @@ type Graph struct {
 
 // Of returns the graph of m, and opens every body.
 func Of(m *edit.Module) *Graph {
-	funcs := m.Funcs()
+	m.Funcs()
 	g := &Graph{module: m, globals: slices.Collect(irx.Globals(m.IR))}
 	g.nodes = make(map[constant.Constant]int, len(g.globals))
 	for n, global := range g.globals {
 		g.nodes[global] = n
 	}
-	inBodies := make([][]constant.Constant, len(g.globals))
-	m.Each(funcs, func(n int) { inBodies[g.nodes[funcs[n].IR]] = funcs[n].Mentions() })
 	g.mentions = make([]int32, len(g.globals))
 	g.referrers = make([]int32, len(g.globals))
-	for n, global := range g.globals {
+	for global, mentions := range All(m) {
+		from := g.nodes[global]
 		g.edges.AddNode()
-		for _, mentioned := range AppendRoots(slices.Clip(inBodies[n]), global) {
+		for _, mentioned := range mentions {
 			to := g.nodes[mentioned]
 			g.edges.AddEdge(to)
 			g.mentions[to]++
-			g.referrers[to] = int32(n)
+			g.referrers[to] = int32(from)
 		}
 	}
 	return g
+}
+
+// All yields each global, in order, with its mentions of globals. It leaves closed what bodies it can.
+func All(m *edit.Module) iter.Seq2[constant.Constant, []constant.Constant] {
+	return func(yield func(constant.Constant, []constant.Constant) bool) {
+		funcs := m.Definitions()
+		inBodies := make([][]constant.Constant, len(funcs))
+		m.Each(funcs, func(n int) { inBodies[n] = funcs[n].Mentions() })
+		next := 0
+		for global := range irx.Globals(m.IR) {
+			var mentions []constant.Constant
+			if next < len(funcs) && global == constant.Constant(funcs[next].IR) {
+				mentions = slices.Clip(inBodies[next])
+				next++
+			}
+			if !yield(global, AppendRoots(mentions, global)) {
+				return
+			}
+		}
+	}
 }
 
 // AppendRoots appends each mention of a global in an initializer, aliasee, personality or the like.

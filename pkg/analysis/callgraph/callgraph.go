@@ -6,8 +6,10 @@ import (
 
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/constant"
+	"github.com/llir/llvm/ir/enum"
 
 	"github.com/llopt/llopt/internal/parallel"
+	"github.com/llopt/llopt/internal/references"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irx"
 )
@@ -41,32 +43,23 @@ func Of(m *edit.Module) *Graph { return Among(m, m.Definitions()) }
 // Linked lists the functions that name, or are named by, a variable or another function with a body, and those that
 // keep accepts. The others cannot matter to a pass that looks across calls, and their bodies stay closed.
 func Linked(m *edit.Module, keep func(*edit.Func) bool) []*edit.Func {
-	funcs := m.Definitions()
-	mentions := make([][]constant.Constant, len(funcs))
-	kept := make([]bool, len(funcs))
-	m.Each(funcs, func(n int) {
-		mentions[n] = funcs[n].Mentions()
-		kept[n] = keep(funcs[n])
-	})
 	isLinked := map[*ir.Func]bool{}
-	for root := range irx.Roots(m.IR) {
-		for _, named := range appendFuncs(nil, root) {
-			isLinked[named] = true
-		}
-	}
-	for n, f := range funcs {
-		for _, global := range mentions[n] {
-			switch named, isFunc := global.(*ir.Func); {
+	for global, mentions := range references.All(m) {
+		namesAny := false
+		for _, mentioned := range mentions {
+			switch named, isFunc := mentioned.(*ir.Func); {
 			case !isFunc:
-				kept[n] = true
+				namesAny = true
 			case m.Defines(named):
-				kept[n] = true
+				namesAny = true
 				isLinked[named] = true
 			}
 		}
-		isLinked[f.IR] = isLinked[f.IR] || kept[n]
+		if f, isFunc := global.(*ir.Func); isFunc && namesAny {
+			isLinked[f] = true
+		}
 	}
-	return slices.DeleteFunc(slices.Clone(funcs), func(f *edit.Func) bool { return !isLinked[f.IR] })
+	return slices.DeleteFunc(m.Definitions(), func(f *edit.Func) bool { return !isLinked[f.IR] && !keep(f) })
 }
 
 // Among returns the call graph of some functions, which must include all that Linked lists.
@@ -163,12 +156,13 @@ func (g *Graph) PostOrder() []*Node {
 }
 
 // HasUnseenCallers reports whether calls other than Callers may reach the
-// function. In a whole program only kernels are called from outside.
+// function. In a whole program only kernels are called from outside, and what another module defines.
 func (n *Node) HasUnseenCallers(wholeProgram bool) bool {
 	// IGC's metadata may call any function an entry, so there it takes having no callers too.
 	t := n.Module.Target
 	kernel := t.HasKernelConvention(n.IR) || t.IsKernel(n.IR) && len(n.Callers) == 0
-	return n.AddressTaken || kernel || !n.IsInternal() && !wholeProgram
+	borrowed := n.IR.Linkage == enum.LinkageAvailableExternally
+	return n.AddressTaken || kernel || borrowed || !n.IsInternal() && !wholeProgram
 }
 
 // IsReplaceable reports whether the linker may put a different body in place of this one.
