@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/llir/llvm/ir/metadata"
 	"github.com/llir/llvm/ir/types"
 
 	"github.com/llopt/llopt/pkg/analysis/address"
@@ -80,8 +81,9 @@ func passAllByValue(c *pass.Context, m *edit.Module) {
 		records := chooseRecords(node)
 		if len(records) > 0 && c.BeginIn(passByValue, node.Func) {
 			variables := retypeCalls(node, records, retypeBody(node.Func, records))
+			writesBack := slices.ContainsFunc(records, func(r record) bool { return !r.isCopy })
 			for _, variable := range variables {
-				splitIfPossible(c, variable)
+				splitIfPossible(c, variable, writesBack)
 			}
 		}
 	}
@@ -90,10 +92,13 @@ func passAllByValue(c *pass.Context, m *edit.Module) {
 func mayChangeType(node *callgraph.Node) bool {
 	isFixed := func(call *edit.Inst) bool {
 		return call.Op() != op.Call || call.IsMustTail() || call.HasBundles() || call.Func().HasAttr("optnone") ||
-			call.CallingConv() != node.IR.CallingConv || call.Func() == node.Func
+			call.CallingConv() != node.IR.CallingConv || call.Func() == node.Func || call.CallHasAttr("allocsize")
 	}
+	mustBeLast := func(p *edit.Param) bool { return irx.HasAttr(p.IR.Attrs, "inalloca") }
+	namesPositions := func(attachment *metadata.Attachment) bool { return attachment.Name == "callback" }
 	return len(node.Callers) > 0 && !node.HasUnseenCallers(false) && !node.IR.Sig.Variadic &&
-		!slices.ContainsFunc([]string{"optnone", "naked", "allocsize"}, node.HasAttr) &&
+		!node.HasAttr("optnone") && !node.HasAttr("naked") &&
+		!slices.ContainsFunc(node.Params, mustBeLast) && !slices.ContainsFunc(node.IR.Metadata, namesPositions) &&
 		!slices.ContainsFunc(node.Callers, isFixed) && !slices.ContainsFunc(node.Find(op.Call), (*edit.Inst).IsMustTail)
 }
 
@@ -355,11 +360,22 @@ func (m member) store(b *edit.Builder, v, base edit.Value) {
 	b.Store(v, byteOffset(b, base, irx.Int(types.I32, m.offset)), 1)
 }
 
-func splitIfPossible(c *pass.Context, alloca *edit.Inst) {
+// splitIfPossible splits a variable that has new accesses, or else makes them lawful.
+func splitIfPossible(c *pass.Context, alloca *edit.Inst, isWritten bool) {
 	if alloca.IsErased() {
 		return
 	}
-	if p, why := planFor(c.Target, webOf(alloca, map[*edit.Inst]bool{})); why == "" && !p.isIndexed() {
+	w := webOf(alloca, map[*edit.Inst]bool{})
+	if p, why := planFor(c.Target, w); why == "" && !p.isIndexed() {
 		p.carryOut(c)
+		return
+	}
+	for _, access := range w.accesses {
+		dropTail(access.User())
+	}
+	if isWritten { // even by a call that used to leave it alone, outside its lifetime
+		for _, marker := range w.markers {
+			marker.Erase()
+		}
 	}
 }

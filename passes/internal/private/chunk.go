@@ -74,9 +74,9 @@ func chunk(call *edit.Inst) {
 
 // chunkInLoop puts a loop over the first bytes of a transfer in front of it.
 func chunkInLoop(call *edit.Inst, bytes int64) {
-	before := call.Block()
-	body := call.SplitBefore("chunk")
-	after := call.SplitBefore("chunk.end")
+	arm := call.IfThen(irx.Bool(true), "chunk", "chunk.end") // which leaves allocas in the entry block
+	before, body, after := arm.Head, arm.Then, arm.Join
+	before.Jump(body)
 	offset := body.NewPhi(types.I32)
 	b := edit.AtEnd(body).At(call)
 	piece(b, call, offset, chunkBytes)

@@ -25,11 +25,15 @@ var deglobalizePass = &pass.Pass{
 var deglobalize = &pass.Rule{
 	Name:     "deglobalize",
 	Identity: "p = __kmpc_alloc_shared(n); ...; __kmpc_free_shared(p, n) => p = alloca [n x i8]",
-	When: "The size is fixed and at most 4,096 bytes. The address does not escape, or else the function never " +
-		"synchronizes.",
+	When: "The size is fixed and at most 4,096 bytes, and every path frees the variable. The address does not " +
+		"escape, or else the function never synchronizes.",
 }
 
-const largestGlobalized = 4096
+const (
+	largestGlobalized = 4096
+	// walksPerBlock bounds the search for paths that do not free a variable.
+	walksPerBlock = 256
+)
 
 func deglobalizeAll(c *pass.Context, f *edit.Func) {
 	if !c.Target.IsGPU() {
@@ -40,6 +44,8 @@ func deglobalizeAll(c *pass.Context, f *edit.Func) {
 		return
 	}
 	barrier := firstSynchronizer(f)
+	budget := walksPerBlock * f.NumBlocks()
+	edits := f.Edits()
 	for _, call := range calls {
 		if call.IsErased() || !isCallOf(call, known.AllocShared) {
 			continue
@@ -47,7 +53,7 @@ func deglobalizeAll(c *pass.Context, f *edit.Func) {
 		size, isFixed := irx.IndexOf(call.Operand(0), largestGlobalized+1)
 		frees := slices.DeleteFunc(call.Users(), func(i *edit.Inst) bool { return !isCallOf(i, known.FreeShared) })
 		switch {
-		case !isFixed || len(frees) == 0:
+		case !isFixed || len(frees) == 0 || !isAlwaysFreed(call, frees, &budget):
 			c.Missed(deglobalize, call, "the variable stays in the shared heap: it is large, or it is not freed here")
 		case barrier != nil && alias.Escapes(call):
 			c.Missed(deglobalize, call, "the variable stays in the shared heap: %s may share it",
@@ -56,6 +62,35 @@ func deglobalizeAll(c *pass.Context, f *edit.Func) {
 			moveToStack(call, frees, size)
 		}
 	}
+	if f.Edits() != edits {
+		for _, call := range f.Find(op.Call) {
+			dropTail(call)
+		}
+	}
+}
+
+// isAlwaysFreed reports whether every path from an allocation meets one of its frees before it leaves the function
+// or comes to the allocation again. Each block that it visits takes one from the budget.
+func isAlwaysFreed(allocation *edit.Inst, frees []*edit.Inst, budget *int) bool {
+	start := allocation.Block()
+	isDone := map[*edit.Block]bool{}
+	for _, free := range frees {
+		isDone[free.Block()] = true
+	}
+	for work := []*edit.Block{start}; len(work) > 0; work = work[1:] {
+		b := work[0]
+		if isDone[b] {
+			continue
+		}
+		isDone[b] = true
+		*budget--
+		leaves := len(b.Succs()) == 0 && b.Terminator().Op() != op.Unreachable
+		if *budget < 0 || leaves || slices.Contains(b.Succs(), start) {
+			return false
+		}
+		work = append(work, b.Succs()...)
+	}
+	return true
 }
 
 func isCallOf(i *edit.Inst, symbol string) bool {

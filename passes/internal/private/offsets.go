@@ -64,6 +64,24 @@ func termsOf(t *target.Target, gep *edit.Inst) (constant int64, terms []term) {
 	return constant, terms
 }
 
+// indexesOddLanes reports whether a getelementptr chooses a lane of a vector such as <2 x i24>. Lanes are packed, but
+// older versions of LLVM step over them as if they had padding.
+func indexesOddLanes(t *target.Target, gep *edit.Inst) bool {
+	elem := gep.ElemType()
+	for n := 2; n < gep.NumOperands(); n++ {
+		if lane := irx.Scalar(elem); types.IsVector(elem) {
+			return t.Bits(lane) != 8*t.AllocSize(lane)
+		}
+		if fields, ok := elem.(*types.StructType); ok {
+			field, _ := irx.IntOf(gep.Operand(n))
+			elem = fields.Fields[field.Int64()]
+		} else {
+			elem = elem.(*types.ArrayType).ElemType
+		}
+	}
+	return false
+}
+
 // places finds the offsets of all pointers in a web.
 type places struct {
 	*web
@@ -137,10 +155,15 @@ func (p *places) stepsOf(t term) (steps []int64) {
 		}
 		return steps
 	}
-	stride := t.scale << min(knownbits.Of(t.index).TrailingZeros(), bits.TrailingZeros(span))
+	scale := t.scale
+	if p.wraps {
+		scale &= -scale
+	}
+	scale = min(scale, span) // which keeps the stride from overflowing
+	stride := scale << min(knownbits.Of(t.index).TrailingZeros(), bits.TrailingZeros(span))
 	if product := edit.As(t.index, op.Mul); product != nil && product.Flags().Has(op.NSW) {
 		if factor, ok := irx.IndexOf(product.Operand(1), span); ok && factor > 0 {
-			stride = t.scale * int64(factor)
+			stride = scale * int64(factor)
 		}
 	}
 	if p.wraps {

@@ -211,7 +211,7 @@ func (s *splitter) read(site site) []edit.Value {
 			isChosen = s.startsAt(b, site, start)
 		}
 		for n := range lanes {
-			lane := s.join(b, s.cellsOf(start+int64(n)*site.laneSize, site.laneSize), site.lane)
+			lane := s.join(b, s.cellsOf(start+int64(n)*site.laneSize, site.laneSize), site)
 			if k > 0 {
 				lane = b.Select(isChosen, lane, lanes[n])
 			}
@@ -221,18 +221,23 @@ func (s *splitter) read(site site) []edit.Value {
 	return lanes
 }
 
-// join reads some cells as one scalar.
-func (s *splitter) join(b *edit.Builder, cells []*cell, t types.Type) edit.Value {
+// join reads some cells as one lane of a site.
+func (s *splitter) join(b *edit.Builder, cells []*cell, site site) edit.Value {
 	if len(cells) == 1 {
-		return b.BitCast(cells[0].load(b), t)
+		return b.BitCast(cells[0].load(b), site.lane)
 	}
-	wide := irx.IntType(irx.ScalarBits(t))
-	joined := b.Resize(op.ZExt, b.BitCast(cells[0].load(b), cells[0].bits()), wide)
+	widened := func(c *cell) edit.Value {
+		part := c.load(b)
+		if site.User().Op() == op.Call { // one poison byte makes a whole load poison, but a copy keeps the others
+			part = b.Freeze(part)
+		}
+		return b.Resize(op.ZExt, b.BitCast(part, c.bits()), irx.IntType(irx.ScalarBits(site.lane)))
+	}
+	joined := widened(cells[0])
 	for _, c := range cells[1:] {
-		part := b.Resize(op.ZExt, b.BitCast(c.load(b), c.bits()), wide)
-		joined = b.Binary(op.Or, joined, b.BinaryInt(op.Shl, part, 8*(c.offset-cells[0].offset)))
+		joined = b.Binary(op.Or, joined, b.BinaryInt(op.Shl, widened(c), 8*(c.offset-cells[0].offset)))
 	}
-	return b.BitCast(joined, t)
+	return b.BitCast(joined, site.lane)
 }
 
 func (c *cell) load(b *edit.Builder) edit.Value { return b.Load(c.typ, c.variable, c.variable.Align()) }

@@ -3,6 +3,7 @@ package private
 import (
 	"slices"
 
+	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/types"
 
 	"github.com/llopt/llopt/pkg/analysis/address"
@@ -140,12 +141,19 @@ func (w *web) whyIrregular(t *target.Target) string {
 	if len(w.allocas) > maxAllocas || len(w.pointers) > maxPointers {
 		return "too many pointers lead to it"
 	}
+	// An alloca in a loop makes a new object each time, and only a phi can still point to an earlier one.
+	mayRepeat := func(alloca *edit.Inst) bool { return alloca.Block() != alloca.Func().Entry() }
+	if slices.ContainsFunc(w.allocas, mayRepeat) && slices.ContainsFunc(w.pointers, (*edit.Inst).IsPhi) {
+		return "it is allocated at run time"
+	}
 	for _, pointer := range w.pointers {
 		switch {
 		case pointer.Op() == op.Alloca && (pointer.NumOperands() > 0 || !pointer.IsFixedAlloca()):
 			return "it is allocated at run time"
 		case (pointer.Op() == op.Alloca || pointer.Op() == op.GEP) && !t.IsSized(pointer.ElemType()):
 			return "its size is not known"
+		case pointer.Op() == op.GEP && indexesOddLanes(t, pointer):
+			return "it is indexed as a vector of an odd type"
 		case !pointer.Block().IsReachable():
 			return "dead code points to it"
 		}
@@ -201,6 +209,13 @@ func baseOf(f *edit.Func, pointer edit.Value) (base edit.Value, offset int64) {
 		offset += more
 	}
 	return base, offset
+}
+
+// dropTail takes back a call's promise not to touch the stack of its caller.
+func dropTail(call *edit.Inst) {
+	if call.IsTail() && !call.IsMustTail() {
+		call.SetTail(enum.TailNone)
+	}
 }
 
 func spaceOf(pointer edit.Value) types.AddrSpace {
