@@ -33,15 +33,13 @@ func lowerArguments(c *pass.Context, m *edit.Module) {
 	for _, node := range slices.Backward(callgraph.Of(m).PostOrder()) {
 		edits := node.Edits()
 		for n, p := range node.Params {
-			var passed origin
-			if p.NumUses() > 0 && s.takesAnySpace(p) {
-				for _, call := range node.Callers {
-					passed |= s.evident(call.Operand(n))
-				}
+			if p.NumUses() == 0 || !s.takesAnySpace(node.Func, p) {
+				continue
 			}
-			space, ok := s.spaceOfParam(node.Func, passed)
+			view, passed := evidentIn(node.Func, node.Callers, n)
+			space, ok := view.spaceOfParam(node.Func, passed)
 			if ok && (node.Edits() != edits || mayRetype(c, narrowParameter, node)) && c.BeginIn(narrowParameter, node.Func) {
-				s.narrowParam(node.Func, p, space)
+				view.narrowParam(node.Func, p, space)
 			}
 		}
 		if node.Edits() != edits {
@@ -53,6 +51,19 @@ func lowerArguments(c *pass.Context, m *edit.Module) {
 		}
 	}
 	target.Relist(m.IR, retyped)
+}
+
+// evidentIn returns the evident origin of operand n in all of some instructions, and the view that it belongs to.
+func evidentIn(f *edit.Func, users []*edit.Inst, n int) (view spaces, all origin) {
+	pointers := make([]edit.Value, len(users))
+	for k, user := range users {
+		pointers[k] = user.Operand(n)
+	}
+	view = viewFor(f, pointers...)
+	for _, pointer := range pointers {
+		all |= view.evident(pointer)
+	}
+	return view, all
 }
 
 // mayRetype reports whether a function that has callers can change its type, and otherwise says why not.

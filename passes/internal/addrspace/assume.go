@@ -41,7 +41,7 @@ func assume(c *pass.Context, f *edit.Func) {
 	s := spacesOf(f)
 	if c.Target.HasKernelConvention(f.IR) {
 		for _, p := range slices.Backward(f.Params) { // each pair of casts goes first in the body
-			if s.takesAnySpace(p) && s.reaches(p, isHelpedBySpace) && c.BeginIn(kernelArgument, f) {
+			if s.takesAnySpace(f, p) && s.reaches(p, isHelpedBySpace) && c.BeginIn(kernelArgument, f) {
 				s.pin(f, p, target.Global)
 			}
 		}
@@ -82,7 +82,8 @@ func isHelpedBySpace(use *edit.Use) bool {
 // isPassedOn reports whether a pointer goes, as a pointer, to a function with a body.
 func isPassedOn(use *edit.Use) bool {
 	call := use.User()
-	return call.Direct() != nil && call.Func().Module.Defines(call.Direct()) && !call.ArgHasAttr(use.Index(), "byval")
+	has := func(name string) bool { return call.ArgHasAttr(use.Index(), name) }
+	return call.Direct() != nil && call.Func().Module.Defines(call.Direct()) && !slices.ContainsFunc(stackBound, has)
 }
 
 // pin leads the uses of a generic pointer through a cast to the memory that it is known to lie in, and a cast back.

@@ -7,10 +7,12 @@ import (
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/types"
 
+	"github.com/llopt/llopt/pkg/analysis/address"
 	"github.com/llopt/llopt/pkg/analysis/alias"
 	"github.com/llopt/llopt/pkg/analysis/callgraph"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/target"
 	"github.com/llopt/llopt/pkg/target/known"
 )
@@ -21,7 +23,7 @@ func (t *tracer) call(call *edit.Inst) {
 	row := call.KnownAndFitting()
 	callee := t.graph.Callee(call)
 	switch {
-	case callee != nil && !callee.IsReplaceable() && !callee.IR.Sig.Variadic && !call.HasBundles():
+	case callee != nil && isTransparent(callee) && !call.HasBundles():
 		t.callBody(call, callee.Func)
 	case row.IsLifetime() || row == known.Assume || row.TestedMemory() != "":
 	case row == known.MemSet || row == known.MemSetInline:
@@ -29,12 +31,17 @@ func (t *tracer) call(call *edit.Inst) {
 	case row.IsTransfer():
 		t.copyBytes(call, t.operand(call, 0), t.operand(call, 1), sizeOf(call))
 	case row == known.PtrMask:
-		t.raiseAll(f, call, t.offset(t.operand(call, 0), 0, steps{stride: 1}))
+		masked := t.offset(t.operand(call, 0), 0, steps{stride: 1})
+		if masked.origin&onChip&^t.bounded != 0 && !isSlight(op.And, call.Operand(1)) {
+			masked.origin |= anywhere // it may have lost the bits that name its memory
+		}
+		t.raiseAll(f, call, masked)
 	case row.IsSpaceQuery():
 		t.raiseAll(f, call, t.operand(call, 0))
 	case t.forkedBy(call) != nil:
 		t.fork(call)
-	case callee == nil && call.Direct() != nil && known.KeepsNoPointer(call.Direct().GlobalName):
+	case callee == nil && call.Direct() != nil && known.KeepsNoPointer(call.Direct().GlobalName) &&
+		!mayHoldPointer(call.Type()) && !passesFunction(call):
 		for n := range call.NumArgs() {
 			if types.IsPointer(call.Operand(n).Type()) {
 				t.write(t.operand(call, n), 0, 0, foreign)
@@ -44,6 +51,30 @@ func (t *tracer) call(call *edit.Inst) {
 	default:
 		t.callOpaque(call)
 	}
+}
+
+// isTransparent reports whether the instructions of a function show all that it does with its arguments.
+func isTransparent(f *callgraph.Node) bool {
+	return !f.IsReplaceable() && !f.IR.Sig.Variadic && !f.HasAttr("naked")
+}
+
+// passesFunction reports whether a call names a function for its callee to call.
+func passesFunction(call *edit.Inst) bool {
+	for n := range call.NumArgs() {
+		if isFunction(call.Operand(n)) {
+			return true
+		}
+	}
+	return false
+}
+
+// isFunction reports whether a value is a function, or a constant cast of one.
+func isFunction(v edit.Value) bool {
+	for irx.IsConstant(v) && address.Source(v) != nil {
+		v = address.Source(v)
+	}
+	_, ok := v.(*ir.Func)
+	return ok
 }
 
 // sizeOf returns the length of a memcpy or its like, or 0 if that is not known.
@@ -119,7 +150,7 @@ func (p *program) mayMakePointers(call *edit.Inst) bool {
 	}
 	callee := call.Direct()
 	if callee != nil && (call.Known() != nil || strings.HasPrefix(callee.GlobalName, "llvm.")) {
-		return false
+		return passesFunction(call)
 	}
 	result := call.Type()
 	mayReturnOne := !types.IsVoid(result) && !types.IsFloat(irx.Scalar(result))

@@ -16,7 +16,7 @@ import (
 
 // explain says for each generic access in f why it is.
 func explain(c *pass.Context, f *edit.Func) {
-	s := infer(f)
+	s := spacesOf(f).infer(f)
 	culprits := s.culprits(f)
 	for i := range f.Insts() {
 		for _, use := range addressesOf(i) {
@@ -117,8 +117,8 @@ func whyUnknown(f *edit.Func, p *edit.Param) string {
 	return "and not every caller is known to pass the same space; see the remarks at its calls"
 }
 
-// whySpoiled says why the foreign pointers of a launch need not be global, or returns "".
-func (t *tracer) whySpoiled() string {
+// whyEscaped says why the foreign pointers of a launch need not be global, or returns "".
+func (t *tracer) whyEscaped() string {
 	switch {
 	case t.culprit == nil && t.callsUnknown:
 		return "other modules may call this function; make it static, or pass -whole-program"
@@ -143,6 +143,6 @@ func (s spaces) explainHidden(c *pass.Context, pointer edit.Def, found *findings
 	if o&anywhere == 0 {
 		what = o.String() + " memory"
 	}
-	why := cmp.Or(found.spoiled, "the field that it comes from holds several kinds; give each its own")
+	why := cmp.Or(found.whyEscaped, "the field that it comes from holds several kinds; give each its own")
 	c.Missed(tracedPointer, i, "%s may point to %s: %s", pass.Describe(i), what, why)
 }

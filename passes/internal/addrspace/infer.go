@@ -14,42 +14,44 @@ type inference struct {
 	spaces
 	origins []origin // by ID
 	work    []edit.Def
+	// hasUnbounded says that there is work for markOutOfBounds.
+	hasUnbounded bool
 }
 
 // infer solves f on its own: parameters and the results of calls may point anywhere.
-func infer(f *edit.Func) *inference {
-	s := seed(f, func(*edit.Param) origin { return anywhere }, func(*edit.Inst) bool { return false })
-	s.propagate(func(*edit.Inst) {})
-	return s
+func (s spaces) infer(f *edit.Func) *inference {
+	found := s.seed(f, func(*edit.Param) origin { return anywhere }, func(*edit.Inst) bool { return false })
+	found.propagate(func(*edit.Inst) {})
+	moves := func(choice *edit.Inst) bool { return movesAll(f) && s.isNamed(found.origins[choice.ID()]) }
+	found.markOutOfBounds(f, moves)
+	found.propagate(func(*edit.Inst) {})
+	return found
 }
 
-// seed starts an inference. The origins of deferred calls are left to the caller, who raises them.
-func seed(f *edit.Func, ofParam func(*edit.Param) origin, deferred func(call *edit.Inst) bool) *inference {
-	s := &inference{spaces: spacesOf(f), origins: make([]origin, f.NumValues())}
+// seed starts an inference. It is left to the caller to raise the origins of deferred calls, and to mark what is out
+// of bounds.
+func (s spaces) seed(f *edit.Func, ofParam func(*edit.Param) origin, deferred func(*edit.Inst) bool) *inference {
+	found := &inference{spaces: s, origins: make([]origin, f.NumValues())}
 	for _, p := range f.Params {
 		if s.isGeneric(p.Type()) {
-			s.raise(p, ofParam(p))
+			found.raise(p, ofParam(p))
 		}
 	}
-	var unbounded []*edit.Inst
 	for i := range f.Insts() {
 		switch {
 		case !s.isGeneric(i.Type()):
 		case s.derives(i):
-			if s.bounded != 0 && i.Op() == op.GEP && !i.Flags().Has(op.InBounds) {
-				unbounded = append(unbounded, i)
-			}
+			found.hasUnbounded = found.hasUnbounded || s.bounded != 0 && isUnbounded(i)
 			for _, operand := range i.Operands() {
 				if _, isDef := operand.(edit.Def); !isDef && s.isGeneric(operand.Type()) {
-					s.raise(i, s.evident(operand))
+					found.raise(i, s.evident(operand))
 				}
 			}
 		case i.Op() != op.Call || !deferred(i):
-			s.raise(i, s.evident(i))
+			found.raise(i, s.evident(i))
 		}
 	}
-	s.markOutOfBounds(f, unbounded)
-	return s
+	return found
 }
 
 // derives reports whether i is a generic pointer that points where its pointer

@@ -122,7 +122,7 @@ func (t *tracer) copyBytes(call *edit.Inst, to, from fact, size int64) {
 
 // escape gives up on a pointer: from now on any foreign pointer may be this one.
 func (t *tracer) escape(pointer fact) {
-	if t.culprit == nil && pointer.origin&^t.escaped&(anywhere|in(target.Private)|in(target.Local)) != 0 {
+	if t.culprit == nil && pointer.origin&^t.escaped&(anywhere|onChip) != 0 {
 		t.culprit = t.current
 	}
 	t.escaped |= pointer.origin

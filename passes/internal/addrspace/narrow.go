@@ -22,11 +22,11 @@ type narrower struct {
 
 // narrow decides everything first, while the function is still well typed, and
 // then retypes the pointers in place. Users that cannot follow get one cast back.
-func narrow(f *edit.Func, begin func(*pass.Rule, *edit.Inst) bool) {
+func (s spaces) narrow(f *edit.Func, begin func(*pass.Rule, *edit.Inst) bool) {
 	if !mayHaveCast(f) {
 		return
 	}
-	n := narrower{infer(f), f, make([]bool, f.NumValues())}
+	n := narrower{s.infer(f), f, make([]bool, f.NumValues())}
 	var pointers, casts, users []*edit.Inst
 	for i := range f.Insts() {
 		answer, isAnswered := n.answerTo(i)
@@ -74,10 +74,13 @@ func narrow(f *edit.Func, begin func(*pass.Rule, *edit.Inst) bool) {
 	}
 }
 
+// movesAll reports whether every pointer moves that can, as in IGC.
+func movesAll(f *edit.Func) bool { return f.Module.Target.Platform != "" }
+
 // chooseMoves marks and returns those of the pointers that lead to one of the users, to a call or to a return.
-// Any other would only be cast back. With a platform all move, as they do in IGC.
+// Any other would only be cast back.
 func (n *narrower) chooseMoves(pointers, users []*edit.Inst) []*edit.Inst {
-	if n.f.Module.Target.Platform != "" {
+	if movesAll(n.f) {
 		for _, i := range pointers {
 			n.moves[i.ID()] = true
 		}
@@ -95,7 +98,31 @@ func (n *narrower) chooseMoves(pointers, users []*edit.Inst) []*edit.Inst {
 			}
 		}
 	}
+	if n.hasUnbounded {
+		n.moveBackInBounds(pointers)
+	}
 	return slices.DeleteFunc(pointers, func(i *edit.Inst) bool { return !n.moves[i.ID()] })
+}
+
+// moveBackInBounds marks all that derives from a moved pointer which may have wrapped. Such a pointer can be cast back
+// only where it is accessed.
+func (n *narrower) moveBackInBounds(pointers []*edit.Inst) {
+	var work []*edit.Inst
+	for _, i := range pointers {
+		if n.moves[i.ID()] && isUnbounded(i) && n.origins[i.ID()]&n.bounded != 0 {
+			work = append(work, i)
+		}
+	}
+	seen := map[*edit.Inst]bool{}
+	for ; len(work) > 0; work = work[1:] {
+		for use := range work[0].Uses() {
+			if user := use.User(); n.derives(user) && n.isNamed(n.origins[user.ID()]) && !seen[user] {
+				seen[user] = true
+				n.moves[user.ID()] = true
+				work = append(work, user)
+			}
+		}
+	}
 }
 
 // mayHaveCast is the quick test that spares most functions an inference.
@@ -120,9 +147,8 @@ func mayHaveCast(f *edit.Func) bool {
 func (n *narrower) retype(pointers []*edit.Inst) {
 	for _, i := range pointers {
 		space, _ := n.named(n.origins[i.ID()])
-		if generic, _ := irx.Space(i.Type()); i.Op() == op.GEP && !i.Flags().Has(op.InBounds) &&
-			n.f.Module.Target.IndexBits(space) != n.f.Module.Target.IndexBits(generic) {
-			i.SetFlags(0) // they were promises about wider arithmetic
+		if isUnbounded(i) && !n.KeepsBits(space) {
+			i.SetFlags(0) // they were promises about other addresses
 		}
 		n.redescribe(i, i, space)
 		i.SetType(irx.WithSpace(i.Type(), space))
@@ -168,7 +194,7 @@ func (n *narrower) move(use *edit.Use, space types.AddrSpace) {
 func (s spaces) inSpace(b *edit.Builder, v edit.Value, space types.AddrSpace) edit.Value {
 	t := irx.WithSpace(v.Type(), space)
 	if c, ok := v.(constant.Constant); ok {
-		return constantInSpace(c, t)
+		return s.constantInSpace(c, t)
 	}
 	cast := edit.As(v, op.AddrSpaceCast)
 	if cast == nil || !irx.CanCast(op.BitCast, cast.Operand(0).Type(), t) {
@@ -183,7 +209,7 @@ func (s spaces) inSpace(b *edit.Builder, v edit.Value, space types.AddrSpace) ed
 	return cast.Operand(0)
 }
 
-func constantInSpace(c constant.Constant, t types.Type) constant.Constant {
+func (s spaces) constantInSpace(c constant.Constant, t types.Type) constant.Constant {
 	space, _ := irx.Space(t)
 	e, isExpr := irx.ExprOf(c)
 	switch {
@@ -195,7 +221,10 @@ func constantInSpace(c constant.Constant, t types.Type) constant.Constant {
 		return irx.Zero(t)
 	case e.Op != op.AddrSpaceCast:
 		e.Operands = slices.Clone(e.Operands)
-		e.Operands[0] = constantInSpace(e.Operands[0], irx.WithSpace(e.Operands[0].Type(), space))
+		e.Operands[0] = s.constantInSpace(e.Operands[0], irx.WithSpace(e.Operands[0].Type(), space))
+		if isUnboundedConstant(c) && !s.KeepsBits(space) {
+			e.Flags = 0
+		}
 	case irx.Equal(e.Operands[0].Type(), t):
 		return e.Operands[0]
 	default:

@@ -24,6 +24,8 @@ const (
 	anywhere    = origin(1) << target.Generic
 	null        = anywhere << 1
 	undefined   = null << 1
+
+	onChip = origin(1)<<target.Private | origin(1)<<target.Local
 )
 
 func in(memory target.Memory) origin { return 1 << memory }
@@ -46,6 +48,8 @@ type spaces struct {
 	target.Family
 	// bounded has the memories in which arithmetic must stay within its object to mean the same.
 	bounded origin
+	// unlisted is 0, or the one space that a view names; see viewFor.
+	unlisted types.AddrSpace
 }
 
 func spacesOn(t *target.Target) spaces {
@@ -123,12 +127,16 @@ func (s spaces) evident(v edit.Value) origin {
 	}
 }
 
-// spaceBound lists the attributes that a pointer loses when it moves to a space.
-func (s spaces) spaceBound(space types.AddrSpace) []string {
-	if s.KeepsNull(space) {
+// spaceBound lists the attributes that a pointer loses when it moves to a space. A null of all ones is not aligned,
+// which matters if the pointer need not lead to memory.
+func (s spaces) spaceBound(space types.AddrSpace, leadsToMemory bool) []string {
+	switch {
+	case s.KeepsNull(space):
 		return []string{"returned"}
+	case leadsToMemory:
+		return []string{"returned", "nonnull", "dereferenceable_or_null"}
 	}
-	return []string{"returned", "nonnull", "dereferenceable_or_null"}
+	return []string{"returned", "nonnull", "dereferenceable_or_null", "align"}
 }
 
 func (s spaces) isNamed(o origin) bool {

@@ -72,8 +72,8 @@ func resolveFunc(c *pass.Context, f *edit.Func) {
 		return
 	}
 	markHostPointers(c, f)
-	narrowUnlisted(c, f)
-	narrow(f, c.Begin)
+	narrowUnlisted(f, func(_ *pass.Rule, i *edit.Inst) bool { return c.Begin(narrowToUnlisted, i) })
+	spacesOf(f).narrow(f, c.Begin)
 	if c.WantsMissed() {
 		explain(c, f)
 	}
@@ -81,7 +81,10 @@ func resolveFunc(c *pass.Context, f *edit.Func) {
 
 // resolveQuietly narrows the pointers of f as part of a rewrite that has begun.
 func resolveQuietly(f *edit.Func) {
-	if !f.HasAttr("optnone") {
-		narrow(f, func(*pass.Rule, *edit.Inst) bool { return true })
+	if f.HasAttr("optnone") {
+		return
 	}
+	always := func(*pass.Rule, *edit.Inst) bool { return true }
+	narrowUnlisted(f, always)
+	spacesOf(f).narrow(f, always)
 }

@@ -42,12 +42,10 @@ func propagateResults(c *pass.Context, m *edit.Module) {
 		if len(node.Callers) == 0 || !s.isGeneric(node.IR.Sig.RetType) {
 			continue
 		}
-		var returned origin
-		for _, ret := range node.Find(op.Ret) {
-			returned |= s.evident(ret.Operand(0))
-		}
-		if space, ok := s.named(returned); ok && mayRetype(c, narrowReturn, node) && c.BeginIn(narrowReturn, node.Func) {
-			s.narrowResult(node.Func, space)
+		view, returned := evidentIn(node.Func, node.Find(op.Ret), 0)
+		space, ok := view.named(returned)
+		if ok && mayRetype(c, narrowReturn, node) && c.BeginIn(narrowReturn, node.Func) {
+			view.narrowResult(node.Func, space)
 			retyped = append(retyped, node.IR)
 			for _, call := range node.Callers {
 				call.SetName("")

@@ -1,6 +1,7 @@
 package addrspace
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/llir/llvm/ir/types"
@@ -11,11 +12,19 @@ import (
 	"github.com/llopt/llopt/pkg/op"
 )
 
-// takesAnySpace reports whether p is a generic pointer that the calling convention does not tie to the stack.
-func (s spaces) takesAnySpace(p *edit.Param) bool {
-	return s.isGeneric(p.Type()) &&
-		!slices.ContainsFunc([]string{"byval", "byref", "inalloca", "preallocated", "swifterror"},
-			func(name string) bool { return irx.HasAttr(p.IR.Attrs, name) })
+// stackBound lists the attributes with which the calling convention ties a pointer to the stack.
+var stackBound = []string{"byval", "inalloca", "preallocated", "swifterror"}
+
+// takesAnySpace reports whether p is a generic pointer whose memory the calling convention does not choose.
+func (s spaces) takesAnySpace(f *edit.Func, p *edit.Param) bool {
+	has := func(name string) bool { return irx.HasAttr(p.IR.Attrs, name) }
+	return s.isGeneric(p.Type()) && !slices.ContainsFunc(stackBound, has) &&
+		!(has("byref") && f.Module.Target.HasKernelConvention(f.IR))
+}
+
+// leadsToMemory reports whether the attributes of a parameter or result promise that.
+func leadsToMemory[A fmt.Stringer](attrs []A) bool {
+	return irx.HasAttr(attrs, "dereferenceable") || irx.HasAttr(attrs, "sret") || irx.HasAttr(attrs, "byref")
 }
 
 // fixedType says why neither a function nor a copy of it can have another type, or returns "".
@@ -66,7 +75,7 @@ func (s spaces) spaceOfParam(f *edit.Func, passed origin) (types.AddrSpace, bool
 
 // narrowParam moves a parameter to a space. The body gets it back as a generic pointer.
 func (s spaces) narrowParam(f *edit.Func, p *edit.Param, space types.AddrSpace) {
-	f.SetParamType(p, irx.WithSpace(p.Type(), space), s.spaceBound(space)...)
+	f.SetParamType(p, irx.WithSpace(p.Type(), space), s.spaceBound(space, leadsToMemory(p.IR.Attrs))...)
 	p.ReplaceUses(s.toGeneric(afterDef(f, p), p))
 	allowCast(f, space)
 }
@@ -80,7 +89,7 @@ func allowCast(f *edit.Func, from types.AddrSpace) {
 
 // narrowResult moves the result of f to the space that all its returns lie in.
 func (s spaces) narrowResult(f *edit.Func, space types.AddrSpace) {
-	f.SetResultType(irx.WithSpace(f.IR.Sig.RetType, space), s.spaceBound(space)...)
+	f.SetResultType(irx.WithSpace(f.IR.Sig.RetType, space), s.spaceBound(space, leadsToMemory(f.IR.ReturnAttrs))...)
 	for _, p := range f.Params {
 		f.SetParamType(p, p.Type(), "returned")
 	}
@@ -94,7 +103,7 @@ func (s spaces) redirect(call *edit.Inst, callee *edit.Func) {
 	for n, p := range callee.Params {
 		if space, _ := irx.Space(p.Type()); !irx.Equal(call.Operand(n).Type(), p.Type()) {
 			s.moveOperand(call.Use(n), space)
-			call.DropArgAttrs(n, s.spaceBound(space)...)
+			call.DropArgAttrs(n, s.spaceBound(space, leadsToMemory(p.IR.Attrs))...)
 		}
 	}
 	sameResult := irx.Equal(call.Type(), callee.IR.Sig.RetType)
@@ -103,7 +112,7 @@ func (s spaces) redirect(call *edit.Inst, callee *edit.Func) {
 		return
 	}
 	space, _ := irx.Space(call.Type())
-	call.DropResultAttrs(s.spaceBound(space)...)
+	call.DropResultAttrs(s.spaceBound(space, leadsToMemory(callee.IR.ReturnAttrs))...)
 	for n := range callee.Params {
 		call.DropArgAttrs(n, "returned")
 	}

@@ -76,7 +76,7 @@ func newSolver(c *pass.Context, graph *callgraph.Graph) *solver {
 			f.fixed = whyNoVersions(node, c.WholeProgram)
 			f.versions = map[string]*version{}
 			for _, p := range node.Params {
-				f.gains = append(f.gains, s.takesAnySpace(p) && s.reaches(p, isHelpedBySpace))
+				f.gains = append(f.gains, s.takesAnySpace(node.Func, p) && s.reaches(p, isHelpedBySpace))
 			}
 		}
 		s.functions[node] = f
@@ -151,8 +151,9 @@ func (s *solver) solve() {
 		v := s.queue[0]
 		var reached []*edit.Inst
 		if v.inference == nil {
-			v.inference = seed(v.Func, func(p *edit.Param) origin { return origin(v.params[p.Index()]) },
+			v.inference = s.seed(v.Func, func(p *edit.Param) origin { return origin(v.params[p.Index()]) },
 				func(call *edit.Inst) bool { return v.siteOf[call] != nil })
+			v.inference.markOutOfBounds(v.Func, func(*edit.Inst) bool { return false })
 			reached = slices.Concat(v.Calls, v.Find(op.Ret))
 		}
 		// Calls wait until the function has settled, so that few are bound to a version in vain.

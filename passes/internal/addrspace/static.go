@@ -20,7 +20,7 @@ var staticResolutionPass = &pass.Pass{
 	Name: "static-gas-resolution",
 	Doc: "Where no kernel that reaches a function ever makes a generic pointer to anything but global memory, turns " +
 		"the function's generic accesses into global ones. Pointers from the host count as global. Unlike IGC it also " +
-		"counts constant casts, inttoptr, what declared functions may produce, and callers outside the module.",
+		"counts constant casts, what declared functions may produce, and callers outside the module.",
 	Rules:     []*pass.Rule{assumeGlobal, neverOnChip},
 	Module:    resolveStatically,
 	KeepsOpen: true,
@@ -44,13 +44,18 @@ type hazards uint8
 
 const (
 	makesPointer hazards = 1 << iota
-	// These two are harmless on their own.
-	foreignWrite
-	loadsPointer
+	// The others are harmless on their own. makesBits says that the bits of such a pointer may be in memory or in an
+	// integer, and takesBits that a generic pointer is made from there.
+	makesBits
+	takesBits
+	// makesOffset says that an integer has an address within other memory, from which castsInteger may build one.
+	makesOffset
+	castsInteger
 )
 
 func (h hazards) areHarmless() bool {
-	return h&makesPointer == 0 && h != foreignWrite|loadsPointer
+	has := func(all hazards) bool { return h&all == all }
+	return !has(makesPointer) && !has(makesBits|takesBits) && !has(makesOffset|castsInteger)
 }
 
 func resolveStatically(c *pass.Context, m *edit.Module) {
@@ -61,8 +66,10 @@ func resolveStatically(c *pass.Context, m *edit.Module) {
 	graph := callgraph.Of(m)
 	var initial hazards
 	for root := range irx.Roots(m.IR) {
-		if irx.Contains(root, s.isOffGlobal) {
-			initial = foreignWrite
+		h := s.hazardsOf(root)
+		initial |= h & makesOffset
+		if !h.areHarmless() {
+			initial |= makesBits
 		}
 	}
 	below, around := map[*callgraph.Node]hazards{}, map[*callgraph.Node]hazards{}
@@ -89,7 +96,8 @@ func resolveStatically(c *pass.Context, m *edit.Module) {
 
 // spread passes the hazards of each node that has an entry along calls, until none grows.
 func spread(
-	graph *callgraph.Graph, marks map[*callgraph.Node]hazards, edges func(*callgraph.Node) []*edit.Inst, end func(*edit.Inst) *callgraph.Node,
+	graph *callgraph.Graph, marks map[*callgraph.Node]hazards,
+	edges func(*callgraph.Node) []*edit.Inst, end func(*edit.Inst) *callgraph.Node,
 ) {
 	for work := append([]*callgraph.Node(nil), graph.Nodes...); len(work) > 0; work = work[1:] {
 		h, marked := marks[work[0]]
@@ -105,52 +113,78 @@ func spread(
 	}
 }
 
-// isOffGlobal reports whether an alias or a constant expression makes a generic pointer of something that may
-// not be global.
-func (s spaces) isOffGlobal(c constant.Constant) bool {
-	if _, isAlias := c.(*ir.Alias); isAlias {
-		return s.isGeneric(c.Type())
-	}
-	e, ok := irx.ExprOf(c)
-	return ok && s.leavesGlobal(e.Op, e.Operands[0].Type(), e.Typ)
+// hazardsOf returns those of the aliases and expressions in a constant.
+func (s spaces) hazardsOf(c constant.Constant) (h hazards) {
+	irx.Contains(c, func(part constant.Constant) bool {
+		if _, isAlias := part.(*ir.Alias); isAlias && s.isGeneric(part.Type()) {
+			h |= makesPointer
+		}
+		if e, ok := irx.ExprOf(part); ok && e.Op.IsCast() {
+			h |= s.hazardsOfCast(e.Op, e.Operands[0], e.Typ)
+		}
+		return false
+	})
+	return h
 }
 
-func (s spaces) leavesGlobal(code op.Code, from, to types.Type) bool {
-	space, _ := irx.Space(from)
-	memory := s.MemoryOf(from)
-	isGlobal := memory == target.Global || memory == target.Constant && s.ConstantIsGlobal() && s.KeepsBits(space)
-	return (code == op.IntToPtr || code == op.AddrSpaceCast) && s.MemoryOf(to) == target.Generic && !isGlobal
+func (s spaces) hazardsOfCast(code op.Code, from edit.Value, to types.Type) hazards {
+	switch {
+	case code == op.AddrSpaceCast && s.leavesGlobal(from, to):
+		return makesPointer
+	case code == op.IntToPtr && s.MemoryOf(to) == target.Generic:
+		return takesBits | castsInteger
+	case code == op.PtrToInt && !s.isGlobal(from) && s.MemoryOf(from.Type()) != target.Generic:
+		return makesOffset
+	}
+	return 0
+}
+
+// leavesGlobal reports whether a cast makes a generic pointer of something that may not be global.
+func (s spaces) leavesGlobal(from edit.Value, to types.Type) bool {
+	return s.MemoryOf(to) == target.Generic && !s.isGlobal(from)
+}
+
+// isGlobal reports whether a pointer in a named space is as good as a global one, once it is generic.
+func (s spaces) isGlobal(pointer edit.Value) bool {
+	space, _ := irx.Space(pointer.Type())
+	memory := s.Memory(space)
+	return memory == target.Global || memory == target.Constant && s.ConstantIsGlobal() && s.KeepsBits(space) ||
+		irx.IsZero(pointer) && s.KeepsNull(space)
 }
 
 func (s spaces) hazardsIn(graph *callgraph.Graph, node *callgraph.Node) (h hazards) {
+	if node.IR.Sig.Variadic { // its list of arguments points to the stack
+		h = makesBits
+	}
 	for _, p := range node.Params {
-		if s.isGeneric(p.Type()) && !s.takesAnySpace(p) {
+		if s.isGeneric(p.Type()) && !s.takesAnySpace(node.Func, p) {
 			return makesPointer
 		}
 	}
 	for i := range node.Insts() {
 		for _, operand := range i.Operands() {
-			if c, ok := operand.(constant.Constant); ok && irx.Contains(c, s.isOffGlobal) {
-				return makesPointer
+			if c, ok := operand.(constant.Constant); ok {
+				h |= s.hazardsOf(c)
 			}
 		}
 		mayBeGeneric := s.MemoryOf(i.Type()) == target.Generic || irx.IsAggregate(i.Type()) && mayHoldPointer(i.Type())
 		switch code := i.Op(); {
-		case code.IsCast() && s.leavesGlobal(code, i.Operand(0).Type(), i.Type()), code == op.Alloca && mayBeGeneric:
-			return makesPointer
-		case code.IsCall() && i.Direct() == nil:
+		case code.IsCast():
+			h |= s.hazardsOfCast(code, i.Operand(0), i.Type())
+		case code == op.Alloca && mayBeGeneric, code.IsCall() && i.Direct() == nil:
 			return makesPointer
 		case code.IsCall() && (graph.Callee(i) == nil || graph.Callee(i).IsReplaceable()):
-			if mayBeGeneric {
+			if mayBeGeneric && i.Known() != known.PtrMask {
 				return makesPointer
 			}
 			// An integer from there may be stored, and read back as a pointer.
 			isForeign := i.Known() == nil && !strings.HasPrefix(i.Direct().GlobalName, "llvm.")
-			if isForeign && (i.Effects().Any(known.Writes) || types.IsInt(irx.Scalar(i.Type()))) {
-				h |= foreignWrite
+			givesBits := types.IsInt(irx.Scalar(i.Type())) || irx.IsAggregate(i.Type())
+			if isForeign && (i.Effects().Any(known.Writes) || givesBits) || passesFunction(i) {
+				h |= makesBits
 			}
 		case mayBeGeneric && !code.IsPure() && !code.IsCall():
-			h |= loadsPointer
+			h |= takesBits
 		}
 	}
 	return h

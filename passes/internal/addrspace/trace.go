@@ -46,8 +46,8 @@ type traced map[*edit.Func]*findings
 
 type findings struct {
 	origins []origin // by ID
-	// spoiled says why pointers from memory need not be global, or is "".
-	spoiled string
+	// whyEscaped says why pointers from memory need not be global, or is "".
+	whyEscaped string
 }
 
 func trace(c *pass.Context, m *edit.Module) {
@@ -58,10 +58,16 @@ func trace(c *pass.Context, m *edit.Module) {
 	funcs := m.Definitions()
 	hides := make([]bool, len(funcs))
 	m.Each(funcs, func(n int) { hides[n] = s.hidesSpaces(funcs[n]) })
-	if !slices.Contains(hides, true) {
+	hiding := map[*edit.Func]bool{}
+	for n, f := range funcs {
+		if hides[n] {
+			hiding[f] = true
+		}
+	}
+	if len(hiding) == 0 {
 		return
 	}
-	funcs = callgraph.Linked(m, func(f *edit.Func) bool { return isKernel(f) || s.hidesSpaces(f) })
+	funcs = callgraph.Linked(m, func(f *edit.Func) bool { return hiding[f] || isKernel(f) })
 	found := newProgram(c.Target, m.IR, callgraph.Among(m, funcs)).traceAll(c.WholeProgram)
 	passesOn := false
 	for _, f := range funcs {
@@ -149,13 +155,13 @@ func (p *program) traceAll(wholeProgram bool) traced {
 // finish adds what the tracer finds to the rest, and returns how much code that took.
 func (t *tracer) finish(found traced) (size int) {
 	t.solve()
-	spoiled := t.whySpoiled()
+	why := t.whyEscaped()
 	for f, fr := range t.frames {
 		size += len(fr.facts)
 		if found[f] == nil {
 			found[f] = &findings{origins: make([]origin, len(fr.facts))}
 		}
-		found[f].spoiled = cmp.Or(found[f].spoiled, spoiled)
+		found[f].whyEscaped = cmp.Or(found[f].whyEscaped, why)
 		own := found[f].origins
 		for id, facts := range fr.facts {
 			if facts != nil {
@@ -170,7 +176,7 @@ func (t *tracer) finish(found traced) (size int) {
 func (s spaces) pinPointers(c *pass.Context, f *edit.Func, found *findings) (passesOn bool) {
 	var pointers []edit.Def
 	for _, p := range f.Params {
-		if s.takesAnySpace(p) {
+		if s.takesAnySpace(f, p) {
 			pointers = append(pointers, p)
 		}
 	}
@@ -221,7 +227,7 @@ func (s spaces) pinAccesses(c *pass.Context, f *edit.Func, origins []origin) {
 				continue // the back end finds its allocas, and a cast would hide them from other passes
 			}
 			if inferred == nil {
-				inferred = infer(f)
+				inferred = s.infer(f)
 			}
 			if s.isGeneric(pointer.Type()) && inferred.originOf(pointer)&anywhere == 0 || !c.Begin(tracedAccess, i) {
 				continue
@@ -229,7 +235,7 @@ func (s spaces) pinAccesses(c *pass.Context, f *edit.Func, origins []origin) {
 			row := i.Known()
 			use.Set(castTo(edit.Before(i), pointer, space))
 			if row != nil {
-				i.DropArgAttrs(use.Index(), s.spaceBound(space)...)
+				i.DropArgAttrs(use.Index(), s.spaceBound(space, true)...)
 				s.redeclare(i, row)
 			}
 		}

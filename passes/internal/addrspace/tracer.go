@@ -71,6 +71,10 @@ func newProgram(t *target.Target, m *ir.Module, graph *callgraph.Graph) *program
 				p.mentioned[global] = true
 				p.fromHost.origin |= in(target.Local)
 			}
+			if e, ok := irx.ExprOf(part); ok && e.Op == op.AddrSpaceCast && !isFunction(e.Operands[0]) &&
+				p.leavesGlobal(e.Operands[0], e.Typ) {
+				p.fromHost.origin |= originIn(p.MemoryOf(e.Operands[0].Type()))
+			}
 			return false
 		})
 	}

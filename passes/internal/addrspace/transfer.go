@@ -39,7 +39,9 @@ func (t *tracer) visit(i *edit.Inst) {
 		for n := range leaves {
 			t.raise(f, i, n, t.factOf(f, i.Operand(0), first+n))
 		}
-	case code == op.ICmp || code == op.PtrToInt && isOnlyTested(i):
+	case code == op.ICmp:
+	case code == op.PtrToInt && isOnlyTested(i):
+		t.exposeAll(t.operand(i, 0)) // the low bits make no generic pointer, but may be all of a local one
 	case code == op.PtrToInt:
 		t.escapeValue(f, i.Operand(0))
 		for _, cast := range t.frames[f].rebuilt[i] {

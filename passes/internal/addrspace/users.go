@@ -149,7 +149,7 @@ func (n *narrower) rewriteOf(rule *pass.Rule, user *edit.Inst) func() {
 		for _, m := range moves {
 			n.move(m.use, m.space)
 			if rule == narrowCall {
-				user.DropArgAttrs(m.use.Index(), n.spaceBound(m.space)...)
+				user.DropArgAttrs(m.use.Index(), n.spaceBound(m.space, true)...)
 			}
 		}
 		switch rule {
@@ -216,7 +216,6 @@ func (s *inference) answerTo(test *edit.Inst) (answer, ok bool) {
 	if o == 0 || o&anywhere != 0 || o&outOfBounds != 0 && o&s.bounded != 0 {
 		return false, false
 	}
-	onChip := in(target.Private) | in(target.Local)
 	for _, memory := range []target.Memory{target.Private, target.Local} {
 		if name == memory.String() {
 			return o == in(memory), o == in(memory) || o&in(memory) == 0
