@@ -22,7 +22,7 @@ var redundantBlockRead = &pass.Rule{
 }
 
 func (o *optimizer) isBlockRead(r *reference) bool {
-	return r.effects != known.Pure && r.inst.KnownAndFitting() == known.SIMDBlockRead &&
+	return r.effects != known.Pure && r.inst.KnownAndPlain() == known.SIMDBlockRead &&
 		irx.ScalarBits(r.inst.Type()) > 0 && o.laneSize(r.inst.Type()) > 0
 }
 
@@ -71,6 +71,9 @@ func (o *optimizer) serve(reads []*reference, largest *reference) {
 				wide.MoveBefore(leader.inst)
 				wide.SetOperand(0, address)
 			}
+			// What made only this read poison would now spread to the others.
+			wide.SetAttachment("range", nil)
+			wide.DropResultAttrs("range", "nofpclass")
 			s.Builder = edit.After(wide)
 		}
 		narrow.Replace(s.read(narrow.Type()))

@@ -79,6 +79,7 @@ func alignOf(base edit.Value, terms []term) int64 {
 // Analysis remembers the addresses of one function. It stays right under edits
 // that keep the meaning of each value.
 type Analysis struct {
+	module  *ir.Module
 	target  *target.Target
 	byID    []int32 // where in found, from 1
 	found   []Address
@@ -103,8 +104,9 @@ type Analysis struct {
 // New returns an analysis of f, which works as questions are asked.
 func New(f *edit.Func) *Analysis {
 	return &Analysis{
-		target: f.Module.Target, widthOf: f.Module.Target.IndexBits, byID: make([]int32, f.NumValues()),
-		anchors: map[atom]*Anchor{}, values: map[edit.Value]atom{}, operations: map[recipe]atom{}, sums: map[reading]sum{},
+		module: f.Module.IR, target: f.Module.Target, widthOf: f.Module.Target.IndexBits,
+		byID: make([]int32, f.NumValues()), anchors: map[atom]*Anchor{},
+		values: map[edit.Value]atom{}, operations: map[recipe]atom{}, sums: map[reading]sum{},
 	}
 }
 
@@ -126,7 +128,7 @@ func NewNarrow(f *edit.Func, widthOf func(types.AddrSpace) int) *Analysis {
 // step is one instruction or constant expression that derives a pointer.
 type step struct {
 	value edit.Value
-	code  op.Code
+	code  op.Code // op.Invalid if value is just another name for from
 	from  edit.Value
 	// hasRange says that inrange limits what may be accessed through the result.
 	hasRange bool
@@ -163,7 +165,13 @@ func (a *Analysis) Of(pointer edit.Value) Address {
 	for at.Anchor == nil {
 		if id := idOf(pointer); id < len(a.byID) && a.byID[id] > 0 {
 			at = a.found[a.byID[id]-1]
-		} else if s := stepOf(pointer); a.opens(s) && len(chain) <= len(a.byID)+maxDepth { // unreachable code may be a cycle
+			break
+		}
+		s := stepOf(pointer)
+		if s.from == nil {
+			s.from = a.sameAs(pointer)
+		}
+		if a.opens(s) && len(chain) <= len(a.byID)+maxDepth { // unreachable code may be a cycle
 			chain = append(chain, s)
 			pointer = s.from
 		} else {
@@ -190,6 +198,9 @@ func (a *Analysis) remember(v edit.Value, at Address) Address {
 
 // opens reports whether a step keeps the distances between pointers.
 func (a *Analysis) opens(s step) bool {
+	if s.code == op.Invalid {
+		return s.from != nil
+	}
 	if s.code != op.GEP && s.code != op.BitCast && s.code != op.AddrSpaceCast || !types.IsPointer(s.from.Type()) {
 		return false
 	}
@@ -273,8 +284,8 @@ func (a *Analysis) advance(at Address, gep edit.Value) Address {
 	case !symbolic:
 		return Address{at.Anchor, moved.constant}
 	case len(moved.terms) > maxTerms: // start afresh, and keep what this step adds
-		if from := Source(gep); at.Base != from {
-			return a.advance(a.start(step{value: from}), gep)
+		if len(at.terms) > 0 {
+			return a.advance(a.start(step{value: Source(gep)}), gep)
 		}
 		return a.start(step{value: gep})
 	}

@@ -33,7 +33,8 @@ func program(r *rand.Rand) string {
 		case r.IntN(3) > 0 || from == to:
 			to = from
 			operation := pick("add", "sub", "mul", "shl") + pick("", " nsw", " nuw", " nuw nsw")
-			fmt.Fprintf(&text, "%s = %s i%d %s, %s\n", name, pick(operation, operation, operation, "or", "or disjoint", "and"), from, x,
+			other := pick("and", "urem", "lshr", "ashr")
+			fmt.Fprintf(&text, "%s = %s i%d %s, %s\n", name, pick(operation, operation, operation, pick("or", "or disjoint", "xor"), other), from, x,
 				pick(pick(values[from]...), fmt.Sprint(r.IntN(6)-2), fmt.Sprint(r.IntN(4))))
 		case from < to:
 			fmt.Fprintf(&text, "%s = %s i%d %s to i%d\n", name, pick("sext", "zext", "zext nneg"), from, x, to)
@@ -81,7 +82,7 @@ func offsets(f *edit.Func, x, y uint64) map[*edit.Inst]int64 {
 
 func TestAnswersHoldForEveryInput(t *testing.T) {
 	distances := 0
-	for seed := range uint64(40) {
+	for seed := range uint64(60) {
 		source := program(rand.New(rand.NewPCG(seed, 0)))
 		f := irtest.Func(t, source)
 		analysis := address.New(f)
@@ -100,6 +101,11 @@ func TestAnswersHoldForEveryInput(t *testing.T) {
 					if constant && int64(int16(to-from)) != distance || (to-from)&(modulus-1) != residue {
 						t.Fatalf("seed %d, input %d: %s to %s is %d, not %d (%t) or %d modulo %d\n%s",
 							seed, input, a.Ident(), b.Ident(), to-from, distance, constant, residue, modulus, source)
+					}
+					least, greatest, bounded := analysis.Between(analysis.Of(a), analysis.Of(b))
+					if apart := int64(int16(to - from)); bounded && (apart < least || apart > greatest) {
+						t.Fatalf("seed %d, input %d: %s to %s is %d, not within %d and %d\n%s",
+							seed, input, a.Ident(), b.Ident(), apart, least, greatest, source)
 					}
 					if constant && distance != 0 {
 						distances++

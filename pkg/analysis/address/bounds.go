@@ -1,26 +1,34 @@
 package address
 
 import (
-	"math"
-
 	"github.com/llopt/llopt/pkg/analysis/bits"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/op"
 )
 
-// noteBound remembers how large a term can be that is all of an integer, if its own operation limits that.
+// boundBits limits the bounds that are kept, so that span cannot overflow.
+const boundBits = 31
+
+// noteBound remembers how large the term for a closed operation can be, if the operation itself limits that.
 // Flags and metadata do not count, since a copy of the computation shares the term and may lack them.
 func (a *Analysis) noteBound(i *edit.Inst, s sum) {
-	if a.isNumbered || edit.As(i, op.ZExt, op.And, op.URem, op.LShr) == nil || len(s.terms) != 1 ||
+	if a.isNumbered || edit.As(i, op.And, op.URem, op.LShr) == nil || len(s.terms) != 1 ||
 		s.terms[0].scale != 1 || s.constant != 0 {
 		return
 	}
-	if r := bits.RangeOf(i); r.IsNonNegative() && r.High.Below(math.MaxInt32) {
-		if a.bounds == nil {
-			a.bounds = map[atom]int64{}
-		}
-		a.bounds[s.terms[0].atom] = r.High.Int64()
+	if r := bits.RangeOf(i); r.IsNonNegative() && r.High.Len() < boundBits {
+		a.setBound(s.terms[0].atom, r.High.Int64())
 	}
+}
+
+func (a *Analysis) setBound(id atom, bound int64) {
+	if a.isNumbered {
+		return
+	}
+	if a.bounds == nil {
+		a.bounds = map[atom]int64{}
+	}
+	a.bounds[id] = bound
 }
 
 // span returns the least and the greatest value of a sum, if each term is bounded and the sum stays far from wrapping.

@@ -12,10 +12,9 @@ import (
 )
 
 // Stride returns n if an address is at least its base and offset plus n bytes for each
-// unit of an integer, as long as that is not negative. Its other terms only add to that.
+// unit of an integer, as long as that lies between 0 and 127. Its other terms only add to that.
 func (a *Analysis) Stride(at Address, counter edit.Value) (n int64, ok bool) {
-	for _, extension := range []op.Code{op.SExt, op.ZExt} {
-		unit := a.resized(counter, extension, at.width, maxDepth)
+	for _, unit := range a.readings(counter, at.width) {
 		if len(unit.terms) != 1 || unit.constant != 0 || unit.terms[0].scale != 1 {
 			continue
 		}
@@ -27,6 +26,17 @@ func (a *Analysis) Stride(at Address, counter edit.Value) (n int64, ok bool) {
 		}
 	}
 	return 0, false
+}
+
+// readings lists the sums that a small integer has after casts that keep its low byte.
+func (a *Analysis) readings(v edit.Value, width int) (all []sum) {
+	for _, extension := range []op.Code{op.SExt, op.ZExt} {
+		all = append(all, a.resized(v, extension, width, maxDepth))
+		for kept := 8; kept < min(irx.ScalarBits(v.Type()), width); kept *= 2 {
+			all = append(all, a.whole(a.resized(v, op.SExt, kept, maxDepth), extension, kept, width))
+		}
+	}
+	return all
 }
 
 // ObjectSize returns the size of an alloca of fixed size, or of a global

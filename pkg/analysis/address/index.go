@@ -15,9 +15,10 @@ const (
 	maxTerms = 8
 )
 
-// reading is an integer as some width sees it: its low bits, or sign-extended.
+// reading is an integer as some width sees it: its low bits, or extended.
 type reading struct {
-	inst  *edit.Inst
+	inst *edit.Inst
+	// width is negative for a zero extension. A third field would make the key slower to hash.
 	width int
 }
 
@@ -31,77 +32,149 @@ func (a *Analysis) resized(v edit.Value, extension op.Code, width, depth int) su
 		return sum{constant: wrap(c.Int64(), width)}
 	}
 	own := irx.ScalarBits(v.Type())
-	if own < width && extension == op.ZExt && !bits.Of(v).IsNonNegative() {
-		return a.zeroExtended(v, width, depth)
+	if extension == op.ZExt && (own >= width || bits.Of(v).IsNonNegative()) {
+		extension = op.SExt
 	}
 	i, ok := v.(*edit.Inst)
 	if !ok || depth == 0 {
-		return a.whole(single(a.atomOf(v)), op.SExt, own, width)
+		return a.whole(single(a.atomOf(v)), extension, own, width)
 	}
-	s, ok := a.sums[reading{i, width}]
+	key := reading{i, width}
+	if extension == op.ZExt {
+		key.width = -width
+	}
+	s, ok := a.sums[key]
 	if !ok {
-		s, ok = a.opened(i, width, depth-1)
+		s, ok = a.opened(i, extension, width, depth-1)
 		if !ok || len(s.terms) > maxTerms {
-			s = a.closed(i, width, depth-1)
+			s = a.closed(i, extension, width, depth-1)
+			a.noteBound(i, s)
 		}
-		a.sums[reading{i, width}] = s
-		a.noteBound(i, s)
+		a.sums[key] = s
 	}
 	return s
 }
 
 // opened applies the operation of i to the sums of its operands. Where that
-// takes the sign extension inside, i must not wrap.
-func (a *Analysis) opened(i *edit.Inst, width, depth int) (s sum, ok bool) {
-	code := i.Op()
-	own := irx.ScalarBits(i.Type())
-	operand := func(n int) sum { return a.resized(i.Operand(n), op.SExt, width, depth) }
-	switch {
-	case code == op.ZExt && !i.Flags().Has(op.NNeg):
+// takes the extension inside, i must not wrap.
+func (a *Analysis) opened(i *edit.Inst, extension op.Code, width, depth int) (s sum, ok bool) {
+	operand := func(n int) sum { return a.resized(i.Operand(n), extension, width, depth) }
+	switch code := i.Op(); code {
+	case op.ZExt:
+		if i.Flags().Has(op.NNeg) {
+			return a.resized(i.Operand(0), op.SExt, width, depth), true
+		}
 		return a.resized(i.Operand(0), op.ZExt, width, depth), true
-	case code == op.ZExt || code == op.SExt || code == op.Trunc && (own >= width || i.Flags().Has(op.NSW)):
-		return operand(0), true
-	case code == op.Call && own == width && i.KnownAndFitting() == known.Mad24:
-		return a.result(i, 2, depth).plus(operand(2), 1, width), true
-	case code == op.Phi:
-		return a.pacedCounter(i, width, depth)
-	case code == op.Xor && irx.IsAllOnes(i.Operand(1)):
-		return sum{constant: -1}.plus(operand(0), -1, width), true
-	case code == op.Or && bits.ActsAsAdd(i):
-		return operand(0).plus(operand(1), 1, width), true
-	case code != op.Add && code != op.Sub && code != op.Mul && code != op.Shl || own < width && !bits.KeepsSign(i):
-		return s, false
-	case code == op.Add:
-		return operand(0).plus(operand(1), 1, width), true
-	case code == op.Sub:
-		return operand(0).plus(operand(1), -1, width), true
-	case code == op.Shl:
-		amount, ok := irx.IndexOf(i.Operand(1), own)
-		return s.plus(operand(0), 1<<amount, width), ok
+	case op.SExt:
+		if extension == op.SExt {
+			return operand(0), true
+		}
+	case op.Trunc:
+		if i.Flags().Has(noWrap(i, extension, width)) {
+			return operand(0), true
+		}
+	case op.Call:
+		if irx.ScalarBits(i.Type()) == width && i.KnownAndFitting() == known.Mad24 {
+			return a.result(i, 2, depth).plus(operand(2), 1, width), true
+		}
+	case op.Phi, op.Select:
+		if same := a.sameAs(i); same != nil {
+			return a.resized(same, extension, width, depth), true
+		}
+		if code == op.Phi {
+			return a.pacedCounter(i, extension, width, depth)
+		}
+	case op.Xor:
+		if irx.IsAllOnes(i.Operand(1)) {
+			return operand(1).plus(operand(0), -1, width), true
+		}
+	case op.And, op.URem, op.LShr, op.AShr:
+		return a.field(i, extension, width, depth)
+	case op.Or:
+		if bits.ActsAsAdd(i) {
+			return operand(0).plus(operand(1), 1, width), true
+		}
+	case op.Add, op.Sub, op.Mul, op.Shl:
+		if distributes(i, extension, width) {
+			return a.arithmetic(i, operand(0), operand(1), width)
+		}
 	}
-	x, y := operand(0), operand(1)
-	if len(x.terms) == 0 {
-		x, y = y, x
+	return s, false
+}
+
+// noWrap returns the flag that takes an extension inside i. Where nothing is extended, none is needed.
+func noWrap(i *edit.Inst, extension op.Code, width int) op.Flags {
+	switch {
+	case irx.ScalarBits(i.Type()) >= width:
+		return 0
+	case extension == op.ZExt:
+		return op.NUW
 	}
-	if len(y.terms) == 0 {
-		return s.plus(x, y.constant, width), true
+	return op.NSW
+}
+
+// distributes reports whether an add, sub, mul or shl gives the same on extended operands.
+func distributes(i *edit.Inst, extension op.Code, width int) bool {
+	switch {
+	case i.Flags().Has(noWrap(i, extension, width)):
+		return true
+	case extension == op.ZExt:
+		return i.Op() == op.Add && bits.NeverCarries(i)
+	}
+	return bits.KeepsSign(i)
+}
+
+// arithmetic does an add, sub, mul or shl on sums.
+func (a *Analysis) arithmetic(i *edit.Inst, x, y sum, width int) (s sum, ok bool) {
+	switch {
+	case i.Op() == op.Add:
+		return x.plus(y, 1, width), true
+	case i.Op() == op.Sub:
+		return x.plus(y, -1, width), true
+	case i.Op() == op.Shl:
+		amount, ok := irx.IndexOf(i.Operand(1), irx.ScalarBits(i.Type()))
+		if !ok {
+			return s, false
+		}
+		return s.plus(x, 1<<amount, width), true
+	}
+	return a.times(x, y, width), true
+}
+
+// times multiplies two sums.
+func (a *Analysis) times(x, y sum, width int) (s sum) {
+	switch {
+	case len(x.terms) == 0:
+		return s.plus(y, x.constant, width)
+	case len(y.terms) == 0:
+		return s.plus(x, y.constant, width)
 	}
 	// (x + c)(y + d) = xy + dx + cy + cd, so that rows i and i+1 share their product.
-	symbolicX, symbolicY := sum{terms: x.terms}, sum{terms: y.terms}
-	product := a.operation(op.Mul, a.name(symbolicX), a.name(symbolicY), width)
-	return product.plus(x, y.constant, width).plus(symbolicY, x.constant, width), true
+	first, second := a.factor(x.terms), a.factor(y.terms)
+	product := s.plus(a.operation(op.Mul, first.atom, second.atom, width), first.scale*second.scale, width)
+	return product.plus(x, y.constant, width).plus(sum{terms: y.terms}, x.constant, width)
+}
+
+// factor returns some terms as one.
+func (a *Analysis) factor(terms []term) term {
+	if len(terms) == 1 {
+		return terms[0]
+	}
+	return term{a.name(sum{terms: terms}), 1}
 }
 
 // closed returns i as one term. Copies of one computation get the same term.
-func (a *Analysis) closed(i *edit.Inst, width, depth int) sum {
+func (a *Analysis) closed(i *edit.Inst, extension op.Code, width, depth int) sum {
 	own := irx.ScalarBits(i.Type())
 	switch {
 	case own < width:
-		return a.whole(a.resized(i, op.SExt, own, depth), op.SExt, own, width)
+		return a.whole(a.resized(i, op.SExt, own, depth), extension, own, width)
 	case a.isNumbered:
 	case i.Op().IsIntBinary() && own <= 64:
 		operand := func(n int) atom { return a.name(a.resized(i.Operand(n), op.SExt, own, depth)) }
 		return a.operation(i.Op(), operand(0), operand(1), own)
+	case i.Op() == op.Select && own <= 64:
+		return a.chosen(i, width)
 	case i.Op() == op.Call && i.Direct() != nil && i.Effects()&^known.Traps == known.Pure:
 		return a.result(i, i.NumArgs(), depth)
 	}
@@ -126,45 +199,4 @@ func (a *Analysis) operation(code op.Code, x, y atom, width int) sum {
 		x, y = y, x
 	}
 	return single(a.intern(recipe{code: code, x: x, y: y, number: int64(width)}))
-}
-
-// whole extends a sum that may wrap. Only the bits of its constant that lie
-// below every term come out, since they cannot carry.
-func (a *Analysis) whole(s sum, extension op.Code, own, width int) sum {
-	if own >= width {
-		return s
-	}
-	low := s.constant & (1<<s.trailingZeros(own-1) - 1)
-	s.constant -= low
-	return sum{single(a.intern(recipe{code: extension, x: a.name(s), number: int64(own)})).terms, low}
-}
-
-// zeroExtended takes out of the extension what was added without wrapping.
-func (a *Analysis) zeroExtended(v edit.Value, width, depth int) sum {
-	if i := edit.As(v, op.Add); i != nil && depth > 0 && irx.IsConstant(i.Operand(1)) && bits.NeverCarries(i) {
-		return a.resized(i.Operand(0), op.ZExt, width, depth-1).plus(a.resized(i.Operand(1), op.ZExt, width, 0), 1, width)
-	}
-	own := irx.ScalarBits(v.Type())
-	added := sum{constant: addedUnsigned(v, 4)}
-	return a.whole(a.resized(v, op.SExt, own, depth).plus(added, -1, own), op.ZExt, own, width).plus(added, 1, width)
-}
-
-// addedUnsigned returns a constant that v is at least, going by its nuw arithmetic.
-func addedUnsigned(v edit.Value, depth int) int64 {
-	if c, ok := irx.IntOf(v); ok {
-		return int64(c.Uint64())
-	}
-	i := edit.As(v, op.Add, op.Or, op.Mul, op.Shl)
-	if i == nil || depth == 0 || !i.Flags().Has(op.NUW) && (i.Op() != op.Or || !bits.ActsAsAdd(i)) {
-		return 0
-	}
-	x := addedUnsigned(i.Operand(0), depth-1)
-	y := addedUnsigned(i.Operand(1), depth-1)
-	switch i.Op() {
-	case op.Mul:
-		return x * y
-	case op.Shl:
-		return x << uint64(y)
-	}
-	return x + y
 }

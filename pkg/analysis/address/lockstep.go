@@ -59,23 +59,22 @@ func sameStride(x, y *edit.Inst) bool {
 }
 
 // pacedCounter returns an integer phi as its pacer plus a constant.
-func (a *Analysis) pacedCounter(phi *edit.Inst, width, depth int) (sum, bool) {
-	var flags op.Flags
-	if irx.ScalarBits(phi.Type()) < width {
-		flags = op.NSW
-	}
-	if s, ok := a.counted(phi, flags, width, depth); ok {
+func (a *Analysis) pacedCounter(phi *edit.Inst, extension op.Code, width, depth int) (sum, bool) {
+	if s, ok := a.counted(phi, extension, width, depth); ok {
 		return s, true
 	}
+	flags := noWrap(phi, extension, width)
+	read := func(v edit.Value) sum { return a.resized(v, extension, width, depth) }
 	other, n := pacer(phi, flags, func(from, to edit.Value) (int64, bool) {
-		difference := a.resized(to, op.SExt, width, depth).plus(a.resized(from, op.SExt, width, depth), -1, width)
+		difference := read(to).plus(read(from), -1, width)
 		return difference.constant, len(difference.terms) == 0
 	})
 	if other == nil {
 		// A pacer may overflow where its follower does not, so its extension is not that of its wrapped bits.
-		return single(a.intern(recipe{code: op.Phi, x: a.atomOf(phi)})), flags != 0
+		unwrapped := recipe{code: op.Phi, x: a.atomOf(phi), number: int64(extension)}
+		return single(a.intern(unwrapped)), flags != 0
 	}
-	return a.resized(other, op.SExt, width, depth).plus(sum{constant: n}, 1, width), true
+	return read(other).plus(sum{constant: n}, 1, width), true
 }
 
 // root is start, except that a pointer phi lies at a distance from its pacer, and a select from its twin.

@@ -16,6 +16,7 @@ declare void @keeps(ptr)
 declare void @borrows(ptr nocapture)
 declare void @reads(ptr readonly) argmemonly nosync
 declare void @anything()
+declare void @llvm.stackrestore(ptr)
 !0 = !{!"root"}
 !1 = !{!"char", !0, i64 0}
 !2 = !{!"int", !1, i64 0}
@@ -42,6 +43,8 @@ func TestMayWrite(t *testing.T) {
 		"variable as argument": {"%v = alloca i32\n call void @borrows(ptr %v)\n load i32, ptr %v", true},
 		"kept variable":        {"%v = alloca i32\n call void @keeps(ptr %v)\n call void @anything()\n load i32, ptr %v", true},
 		"variable as integer":  {"%v = alloca i32\n %n = ptrtoint ptr %v to i64\n %w = inttoptr i64 %n to ptr\n store i32 0, ptr %w\n load i32, ptr %v", true},
+		"restored stack":       {"%v = alloca i32, i1 %c\n call void @llvm.stackrestore(ptr %p)\n load i32, ptr %v", true},
+		"fixed frame":          {"%v = alloca i32\n call void @llvm.stackrestore(ptr %p)\n load i32, ptr %v", false},
 		"readonly argument":    {"call void @reads(ptr %p)\n load i32, ptr %p", false},
 		"fence":                {"fence acquire\n load i32, ptr %p", true},
 		"generic and local":    {"%l = addrspacecast ptr addrspace(3) %local to ptr addrspace(4)\n store i32 0, ptr addrspace(4) %l\n load i32, ptr %p", false},

@@ -19,6 +19,8 @@ type object struct {
 	value    edit.Value // nil for an inttoptr
 	kind     kind
 	readOnly bool
+	// isBeyondFrame is for an alloca that llvm.stackrestore may free, with no pointer to it.
+	isBeyondFrame bool
 	// choices has the objects between which phis and selects choose, if they are few.
 	choices []*object
 
@@ -117,6 +119,7 @@ func (a *Analysis) classify(v edit.Value) *object {
 		switch {
 		case v.Op() == op.Alloca:
 			o.kind = stack
+			o.isBeyondFrame = !v.IsFixedAlloca() || v.Block() != v.Func().Entry()
 		case v.IsPhi() || v.Op() == op.Select:
 			var room [4]edit.Value
 			for _, root := range rootsOf(v, room[:0]) {
@@ -163,8 +166,8 @@ func (o *object) excludes(other *object) bool {
 	return other.kind != unknown
 }
 
-// isUnshared reports whether only the function's own pointers lead to o.
-func (o *object) isUnshared() bool { return o.kind == stack && !o.mayEscape() }
+// isUnshared reports whether nothing affects o but through the function's own pointers.
+func (o *object) isUnshared() bool { return o.kind == stack && !o.isBeyondFrame && !o.mayEscape() }
 
 func (o *object) mayEscape() bool {
 	if !o.escapeKnown {
