@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -34,8 +35,8 @@ var constantTrips = &pass.Rule{
 	Name:     "constant-trips",
 	Identity: "for i < n { a[i] } => for j < len(a) { if i < n { a[i] } }",
 	When: "The loop is one block with no convergent call, counts up from 0 to a variable that it does not change, " +
-		"and indexes an alloca that has room for at most 32 iterations. Only what the loop passes to its next " +
-		"iteration is used after it.",
+		"and indexes an alloca of fixed size that has room for at most 32 iterations. Only what the loop passes to its " +
+		"next iteration is used after it. One more iteration is allowed for if it may stop before the access.",
 }
 
 var countsUp = match.Bind(match.J, match.OneUse(
@@ -49,7 +50,10 @@ type countedLoop struct {
 
 func boundTrips(c *pass.Context, l *loops.Loop, addresses func() *address.Analysis) {
 	m, ok := match.Of(repeatCondition(l), countsUp)
-	if !ok || irx.IsConstant(m[match.Y]) || !l.IsInvariant(m[match.Y]) {
+	if !ok || !l.IsInvariant(m[match.Y]) {
+		return
+	}
+	if _, isNumber := irx.IntOf(m[match.Y]); isNumber {
 		return
 	}
 	loop := countedLoop{Loop: l, counter: headerPhi(l, m[match.X]), next: m.Inst(match.I), test: m.Inst(match.J)}
@@ -58,7 +62,7 @@ func boundTrips(c *pass.Context, l *loops.Loop, addresses func() *address.Analys
 		return
 	}
 	trips := loop.tripsInBounds(c, addresses())
-	if trips > maxTrips || arith.MaxSigned(irx.ScalarBits(loop.next.Type())).Below(int(trips)) {
+	if trips == 0 || arith.MaxSigned(irx.ScalarBits(loop.next.Type())).Below(int(trips)) {
 		return
 	}
 	if pinned := firstFrom(l.Header.First(), isPinned); pinned != nil {
@@ -70,21 +74,29 @@ func boundTrips(c *pass.Context, l *loops.Loop, addresses func() *address.Analys
 	}
 }
 
-// tripsInBounds returns how many iterations can start before one is sure to access past the end of an alloca.
-func (l countedLoop) tripsInBounds(c *pass.Context, addresses *address.Analysis) int64 {
-	trips := int64(maxTrips + 1)
+// tripsInBounds returns how many iterations can start before one is sure to access past the end of a small alloca.
+// If there is none it returns 0.
+func (l countedLoop) tripsInBounds(c *pass.Context, addresses *address.Analysis) (trips int64) {
+	// unfinished is 1 once the iteration that would go past the end may stop before it does.
+	unfinished := int64(0)
 	limit := func(pointer edit.Value, size int64) {
 		at := addresses.Of(pointer)
 		if edit.As(at.Base, op.Alloca) == nil || at.Offset < 0 {
 			return
 		}
-		room := addresses.ObjectSize(at.Base) - size
-		if stride, ok := addresses.Stride(at, l.counter); ok && stride > 0 && at.Offset <= room {
-			trips = min(trips, (room-at.Offset)/stride+1)
+		room := addresses.ObjectSize(at.Base) - at.Offset // not positive if the size is unknown
+		bytes := max(size, 1)
+		stride, ok := addresses.Stride(at, l.counter)
+		if ok && stride > 0 && bytes <= room && (room-bytes)/stride < maxTrips {
+			own := (room-size)/stride + 1 + unfinished
+			trips = min(cmp.Or(trips, own), own)
 		}
 	}
-	for i := l.Header.First(); i != nil && !mayNotReturn(i); i = i.Next() {
-		if !i.IsSimple() || c.Target.StoreSize(i.ElemType()) == 0 {
+	for i := range l.Header.Insts() {
+		if mayNotReturn(i) {
+			unfinished = 1
+		}
+		if i.AddressUse() == nil || i.IsVolatile() || c.Target.StoreSize(i.ElemType()) == 0 {
 			continue
 		}
 		limit(i.Address(), c.Target.StoreSize(i.ElemType()))

@@ -3,8 +3,7 @@ package loop
 import (
 	"slices"
 
-	"github.com/llir/llvm/ir/constant"
-
+	"github.com/llopt/llopt/pkg/analysis/address"
 	"github.com/llopt/llopt/pkg/analysis/loops"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/flow"
@@ -45,10 +44,10 @@ var threeSegments = &pass.Rule{
 	Name: "three-segments",
 	Identity: "do f(maxnum(x, t), minnum(y, t*k)); t *= k while t < y => " +
 		"while t < x { f(x, t*k) }; while t*k < y { f(t, t*k) }; f(t, y)",
-	When: "Also for <=. The loop is outermost and one block; nothing in it is convergent, declares a noalias scope " +
-		"or may not return; k is invariant or comes from one place in a constant buffer. The original loop stays for " +
+	When: "Also for <=. The loop is outermost and one block; nothing in it is convergent or declares a noalias " +
+		"scope; k is invariant or comes from one place in a constant buffer. The original loop stays for " +
 		"when k > 1, t > 0 or x*k < y fails.",
-	Relaxed: "k is taken to be finite, and x is not frozen.",
+	Relaxed: "k is taken to be finite, and neither x nor a new test is frozen.",
 }
 
 var constantRatio = &pass.Rule{
@@ -67,6 +66,8 @@ type intervalWalk struct {
 	x, y, step          edit.Value
 	goesOn              op.Pred // of to and y, for numbers
 	exitEdge            int
+	// mayStop says that an iteration may never reach the branch that would rule out poison.
+	mayStop bool
 }
 
 var anyMaximum = match.Call(known.MaxNum, match.X, match.Y)
@@ -135,36 +136,28 @@ func (w *intervalWalk) findClips() bool {
 	return w.high != nil && w.low != nil
 }
 
-// sameConstantSlot reports whether two values are loads of one fixed address in a constant buffer.
+// sameConstantSlot reports whether two values are loads of one address in a constant buffer.
 func sameConstantSlot(a, b edit.Value) bool {
-	first, second := constantSlot(a), constantSlot(b)
-	return first != nil && second != nil && irx.Same(first, second) &&
-		irx.Equal(a.(*edit.Inst).Address().Type(), b.(*edit.Inst).Address().Type())
+	first, second := edit.As(a, op.Load), edit.As(b, op.Load)
+	if !readsConstantBuffer(first) || !readsConstantBuffer(second) {
+		return false
+	}
+	addresses := address.New(first.Func())
+	return addresses.Of(first.Address()) == addresses.Of(second.Address())
 }
 
-// constantSlot returns the offset at which v is loaded from a constant buffer, or nil.
-func constantSlot(v edit.Value) edit.Value {
-	load := edit.As(v, op.Load)
+func readsConstantBuffer(load *edit.Inst) bool {
 	if load == nil || !load.IsSimple() {
-		return nil
+		return false
 	}
-	offset := load.Address()
-	space, _ := irx.Space(offset.Type())
-	if buffer := target.ResourceOf(space); buffer.Type != target.ConstantBuffer || buffer.Indirect {
-		return nil
-	}
-	if cast := edit.As(offset, op.IntToPtr); cast != nil {
-		offset = cast.Operand(0)
-	}
-	if _, fixed := offset.(constant.Constant); !fixed || irx.IsUndef(offset) {
-		return nil
-	}
-	return offset
+	space, _ := irx.Space(load.Address().Type())
+	buffer := target.ResourceOf(space)
+	return buffer.Type == target.ConstantBuffer && !buffer.Indirect
 }
 
 // Copies of one noalias scope would claim that different iterations do not alias.
 func preventsSegments(i *edit.Inst) bool {
-	return isPinned(i) || mayNotReturn(i) || i.Known() == known.NoAliasScope
+	return isPinned(i) || i.Known() == known.NoAliasScope
 }
 
 func version(c *pass.Context, l *loops.Loop) {
@@ -172,6 +165,7 @@ func version(c *pass.Context, l *loops.Loop) {
 	if !ok {
 		return
 	}
+	w.mayStop = firstFrom(w.to, mayNotReturn) != nil
 	switch obstacle := firstFrom(w.to, preventsSegments); {
 	case obstacle != nil:
 		c.Missed(threeSegments, w.low, "%s cannot be copied", pass.Describe(obstacle))
@@ -179,6 +173,8 @@ func version(c *pass.Context, l *loops.Loop) {
 		c.Missed(threeSegments, w.low, "an edge into the loop cannot be split")
 	case !c.CanBranchOn(w.x):
 		c.Missed(threeSegments, w.low, "the lower bound may be poison, and this target has no freeze")
+	case !c.CanTame(!w.mayStop):
+		c.Missed(threeSegments, w.low, "an iteration may stop before it branches on poison, and this target has no freeze")
 	case c.Begin(threeSegments, w.low):
 		w.split(c)
 	}
@@ -190,7 +186,7 @@ func (w intervalWalk) split(c *pass.Context) {
 	guard := flow.Preheader(w.Loop)
 	exit := w.closeExit()
 	slow := guard.Terminator().SplitBefore(edit.Suffixed(guard.Name(), ".split"))
-	s := segments{intervalWalk: w, phis: slices.Collect(w.Header.Phis()), entry: slow, state: edit.Copies{}}
+	s := segments{intervalWalk: w, c: c, phis: slices.Collect(w.Header.Phis()), entry: slow, state: edit.Copies{}}
 	for _, phi := range s.phis {
 		s.state[phi] = phi.Incoming(slow)
 	}
@@ -202,9 +198,9 @@ func (w intervalWalk) split(c *pass.Context) {
 	if c.Relaxed {
 		b.With(op.Fast)
 	}
-	grows := b.Compare(op.FOGT, w.step, irx.Float(t, 1))
-	positive := b.Compare(op.FOGT, s.state[w.from], irx.Zero(t))
-	wide := b.Compare(op.FOLT, b.Binary(op.FMul, x, w.step), w.y)
+	grows := s.test(b, op.FOGT, w.step, irx.Float(t, 1))
+	positive := s.test(b, op.FOGT, s.state[w.from], irx.Zero(t))
+	wide := s.test(b, op.FOLT, b.Binary(op.FMul, x, w.step), w.y)
 	guard.Fork(b.Binary(op.And, b.Binary(op.And, grows, positive), wide), s.last, slow)
 
 	w.unclip(s.while(".seg1", w.from, op.FOLT, x), x, w.to)

@@ -1,17 +1,26 @@
 package loop
 
 import (
+	"github.com/llopt/llopt/pkg/analysis/bits"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/pass"
 )
 
 // segments strings copies of a loop's body together, each starting where the last one stopped.
 type segments struct {
 	intervalWalk
+	c     *pass.Context
 	phis  []*edit.Inst
 	entry *edit.Block // the original's preheader
 	last  *edit.Block // where the next segment starts; it has no terminator yet
 	state edit.Copies // the value of each phi there
+}
+
+// test builds a comparison that is branched on sooner than the loop would have.
+func (s *segments) test(b *edit.Builder, pred op.Pred, x, y edit.Value) edit.Value {
+	holds := b.Compare(pred, x, y)
+	return s.c.Tame(b, holds, !s.mayStop || bits.IsDefined(holds))
 }
 
 // copyBody adds a copy that is entered from s.last, and returns it with the values for its next iteration.
@@ -38,13 +47,13 @@ func (s *segments) while(suffix string, counter *edit.Inst, below op.Pred, limit
 	after := body.Func().NewBlock(edit.Suffixed(body.Name(), ".end"), body)
 	latch := body.Terminator()
 	before := edit.AtEnd(s.last).At(latch)
-	before.CondBr(before.Compare(below, s.state[counter], limit), body, after)
+	before.CondBr(s.test(before, below, s.state[counter], limit), body, after)
 
 	if s.exitEdge == 0 {
 		latch.SwapArms()
 	}
 	oldTest := latch.Operand(0)
-	latch.SetOperand(0, edit.Before(latch).Compare(below, next[counter], limit))
+	latch.SetOperand(0, s.test(edit.Before(latch), below, next[counter], limit))
 	latch.SetTarget(1, after)
 
 	arms := edit.Conditional{Then: body, Else: s.last}

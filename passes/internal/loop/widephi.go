@@ -65,7 +65,7 @@ func (s slice) source(lanes int) (slice, bool) {
 // narrowest traces some lanes back through shuffles, to the shortest vector that has them all.
 func (s slice) narrowest(lanes int) slice {
 	const maxJoins = 64
-	start := s
+	whole := irx.Lanes(s.vector.Type())
 	best := s
 	for range maxJoins {
 		var ok bool
@@ -74,9 +74,8 @@ func (s slice) narrowest(lanes int) slice {
 			break
 		}
 		// A part may also be as wide as the whole, with lanes to spare.
-		isEnd := best == start && edit.As(s.vector, op.ShuffleVector, op.BitCast, op.Phi) == nil &&
-			irx.Equal(s.vector.Type(), start.vector.Type())
-		if isEnd || irx.Lanes(s.vector.Type()) < irx.Lanes(best.vector.Type()) {
+		width, least := irx.Lanes(s.vector.Type()), irx.Lanes(best.vector.Type())
+		if width < least || width == whole && least == whole {
 			best = s
 		}
 	}
@@ -116,7 +115,7 @@ func (w *widePhi) findCuts() bool {
 	if w.next.Op() == op.BitCast {
 		w.joined, views = edit.As(w.next.Operand(0), op.ShuffleVector), w.phi.Users()
 	}
-	if w.joined == nil || w.IsInvariant(w.joined) {
+	if w.joined == nil {
 		return false
 	}
 	for _, view := range views {
@@ -130,7 +129,7 @@ func (w *widePhi) findCuts() bool {
 				return false
 			}
 			part := slice{w.joined, taken.start}.narrowest(lanes)
-			if part.vector == edit.Value(w.joined) {
+			if part.vector == edit.Value(w.joined) || part.vector == edit.Value(view) {
 				return false
 			}
 			w.cuts = append(w.cuts, cut{user, taken.start, part})
@@ -143,14 +142,22 @@ func (w *widePhi) findCuts() bool {
 // canRejoin reports whether the joined value is needed only after the loop, where it can be built anew.
 func (w *widePhi) canRejoin() bool {
 	for _, v := range []*edit.Inst{w.next, w.joined} {
+		if w.IsInvariant(v) {
+			continue
+		}
 		for _, user := range v.Users() {
 			if user != w.phi && user != w.next &&
-				(w.Contains(user.Block()) || user.Block().IsPad() || user.IsPhi() && user.NumOperands() > 1) {
+				(w.Contains(user.Block()) || user.IsPhi() && user.NumOperands() > 1 || !hasRoomFor(user)) {
 				return false
 			}
 		}
 	}
 	return true
+}
+
+// hasRoomFor reports whether shuffles can stand where a user needs them. Nothing can come ahead of a pad.
+func hasRoomFor(user *edit.Inst) bool {
+	return user.Block().FirstNonPhi().Op() != op.CatchSwitch && !user.Op().IsPad()
 }
 
 // split returns the new phis.
@@ -206,8 +213,9 @@ func (w *widePhi) carry(part slice, before *edit.Builder, start edit.Value) *edi
 }
 
 // rejoinOutside gives each user of root a copy of the shuffles that serve only to build it, and erases those.
+// A root that the loop does not compute stays as it is.
 func (w *widePhi) rejoinOutside(root *edit.Inst) {
-	if root.IsErased() {
+	if root.IsErased() || w.IsInvariant(root) {
 		return
 	}
 	chain := []*edit.Inst{root}
