@@ -48,8 +48,8 @@ func (r Region) Row(first, lanes, stride int) Region {
 	}
 }
 
-// Lane returns the lane of the vector at position n of a direct region.
-func (r Region) Lane(n int) int {
+// lane returns the lane of the vector at position n of a direct region.
+func (r Region) lane(n int) int {
 	return r.Offset/r.LaneBytes + n/r.Width*r.VStride + n%r.Width*r.Stride
 }
 

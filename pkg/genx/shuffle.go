@@ -3,6 +3,7 @@ package genx
 import (
 	"slices"
 
+	"github.com/llopt/llopt/pkg/analysis/bits"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
@@ -81,7 +82,7 @@ func (s Shuffle) Unslice() (part edit.Value, first int, ok bool) {
 }
 
 // Splat returns the vector and the lane of it that fill the result. If an
-// insertelement has just put a scalar there, it returns that scalar and 0.
+// insertelement has just put a scalar there, or into an undefined vector, it returns that scalar and 0.
 func (s Shuffle) Splat() (source edit.Value, lane int, ok bool) {
 	lane = slices.Max(s.Mask)
 	if lane < 0 || slices.ContainsFunc(s.Mask, func(other int) bool { return isDefined(other) && other != lane }) {
@@ -90,8 +91,10 @@ func (s Shuffle) Splat() (source edit.Value, lane int, ok bool) {
 	source = s.Inst.Operand(lane / s.width)
 	lane %= s.width
 	if insert := edit.As(source, op.InsertElement); insert != nil {
-		// In a vector of one lane, any other index gives poison.
-		if at, ok := irx.IndexOf(insert.Operand(2), s.width); ok && at == lane || s.width == 1 {
+		// With any other index the lane is poison, or an undef that the scalar may stand for.
+		rest := insert.Operand(0)
+		isAlone := s.width == 1 || irx.IsPoison(rest) || irx.IsUndef(rest) && bits.IsDefined(insert.Operand(1))
+		if at, ok := irx.IndexOf(insert.Operand(2), s.width); ok && at == lane || isAlone {
 			return insert.Operand(1), 0, true
 		}
 	}

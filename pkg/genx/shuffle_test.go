@@ -100,6 +100,20 @@ func TestSplat(t *testing.T) {
 	}
 }
 
+func TestSplatOfLoneScalar(t *testing.T) {
+	for insert, wantsScalar := range map[string]bool{
+		"poison, i32 %n, i32 %n": true,
+		"undef, i32 7, i32 %n":   true,
+		"undef, i32 %n, i32 1":   false, // %n may be poison, which lane 0 is not
+		"%y, i32 7, i32 %n":      false,
+	} {
+		s := shuffle(t, "%s = insertelement <4 x i32> "+insert, "%s", "%x", 0, 0)
+		if source, _, ok := s.Splat(); !ok || (source != s.Inst.Operand(0)) != wantsScalar {
+			t.Errorf("Splat after inserting into %s = %v, %v", insert, source, ok)
+		}
+	}
+}
+
 func TestSerializeCost(t *testing.T) {
 	for _, c := range []struct {
 		x          string
@@ -145,7 +159,8 @@ func TestRegionPrefixIsRightAndLongest(t *testing.T) {
 			t.Fatalf("RegionPrefix of %v says %v", mask, ok)
 		}
 		for n := range r.Lanes {
-			if r.Lane(n) >= 4 || mask[n] != u && mask[n] != 4*operand+r.Lane(n) {
+			lane := r.Offset/r.LaneBytes + n/r.Width*r.VStride + n%r.Width*r.Stride
+			if lane >= 4 || mask[n] != u && mask[n] != 4*operand+lane {
 				t.Fatalf("%+v of operand %d is no prefix of %v", r, operand, mask)
 			}
 		}

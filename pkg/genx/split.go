@@ -57,7 +57,7 @@ func constantWords(f *edit.Func, v edit.Value) (words []constant.Constant, ok bo
 func (r Region) gather(all []constant.Constant) constant.Constant {
 	lanes := make([]constant.Constant, r.Lanes)
 	for n := range lanes {
-		lanes[n] = all[r.Lane(n)]
+		lanes[n] = all[r.lane(n)]
 	}
 	return vectorOf(lanes)
 }

@@ -15,12 +15,12 @@ func (cut PortableCut) Split(b *edit.Builder, v edit.Value) (first, second edit.
 	t, firstRegion, secondRegion := Cut(cut).regions(b.Func(), v.Type())
 	words := b.BitCast(v, t)
 	if !types.IsVector(v.Type()) {
-		return b.ExtractElement(words, irx.I32(firstRegion.Lane(0))), b.ExtractElement(words, irx.I32(secondRegion.Lane(0)))
+		return b.ExtractElement(words, irx.I32(firstRegion.lane(0))), b.ExtractElement(words, irx.I32(secondRegion.lane(0)))
 	}
 	firstMask := make([]int, firstRegion.Lanes)
 	secondMask := make([]int, firstRegion.Lanes)
 	for n := range firstMask {
-		firstMask[n], secondMask[n] = firstRegion.Lane(n), secondRegion.Lane(n)
+		firstMask[n], secondMask[n] = firstRegion.lane(n), secondRegion.lane(n)
 	}
 	return b.Shuffle(words, nil, firstMask), b.Shuffle(words, nil, secondMask)
 }
@@ -29,12 +29,12 @@ func (cut PortableCut) Split(b *edit.Builder, v edit.Value) (first, second edit.
 func (cut PortableCut) Join(b *edit.Builder, first, second edit.Value, t types.Type) edit.Value {
 	words, firstRegion, secondRegion := Cut(cut).regions(b.Func(), t)
 	if !types.IsVector(t) {
-		begun := b.InsertElement(irx.Undef(words), first, irx.I32(firstRegion.Lane(0)))
-		return b.BitCast(b.InsertElement(begun, second, irx.I32(secondRegion.Lane(0))), t)
+		begun := b.InsertElement(irx.Undef(words), first, irx.I32(firstRegion.lane(0)))
+		return b.BitCast(b.InsertElement(begun, second, irx.I32(secondRegion.lane(0))), t)
 	}
 	mask := make([]int, irx.Lanes(words))
 	for n := range firstRegion.Lanes {
-		mask[firstRegion.Lane(n)], mask[secondRegion.Lane(n)] = n, firstRegion.Lanes+n
+		mask[firstRegion.lane(n)], mask[secondRegion.lane(n)] = n, firstRegion.Lanes+n
 	}
 	return b.BitCast(b.Shuffle(first, second, mask), t)
 }

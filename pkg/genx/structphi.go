@@ -23,13 +23,13 @@ func SplitStructPhis(f *edit.Func) (changed bool) {
 }
 
 // SplitStructPhi replaces a phi of a struct by one for each field, and returns those.
-// It fails for other types, and next to a catchswitch or callbr, where no code can stand.
+// It fails for other types, next to a catchswitch, and for the result of a callbr, where no code can stand.
 func SplitStructPhi(phi *edit.Inst) (fields []*edit.Inst, ok bool) {
 	t, ok := phi.Type().(*types.StructType)
 	if !ok || phi.IsErased() || edit.AfterDef(phi.Func(), phi) == nil ||
 		slices.ContainsFunc(phi.Targets(), func(from *edit.Block) bool {
 			end := from.Terminator()
-			return end.Op() == op.CatchSwitch || end.Op() == op.CallBr && irx.Equal(end.Type(), t)
+			return end.Op() == op.CatchSwitch || end.Op() == op.CallBr && phi.Incoming(from) == edit.Value(end)
 		}) {
 		return nil, false
 	}

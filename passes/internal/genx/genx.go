@@ -22,7 +22,7 @@ var splitStructPhisPass = &pass.Pass{
 	Rules: []*pass.Rule{{
 		Name:     "phi-per-field",
 		Identity: "phi [{a, b}, {c, d}] => {phi [a, c], phi [b, d]}",
-		When:     "No catchswitch or callbr is in the way.",
+		When:     "No catchswitch is in the way, and no input comes straight from a callbr.",
 		On:       []op.Code{op.Phi},
 		Apply: func(_ *pass.Context, phi *edit.Inst) bool {
 			_, ok := genx.SplitStructPhi(phi)
@@ -74,7 +74,7 @@ var normalizeGlobalLoadsPass = &pass.Pass{
 	}, {
 		Name:     "fold-bitcast",
 		Identity: "bitcast (load g) to A => load A, g",
-		When: "Also for the store of a bitcast. The load has no other use, lanes are whole bytes, " +
+		When: "Also for the store of a bitcast. The load has no other use, the value is whole bytes, " +
 			"g is no vector of one lane, an atomic access stays scalar, and a volatile one is to a genx_volatile variable.",
 		On:    []op.Code{op.Load, op.Store},
 		Apply: func(_ *pass.Context, access *edit.Inst) bool { return genx.FoldBitCast(access) != nil },
