@@ -39,3 +39,23 @@ func (a *Analysis) lessConstant(v edit.Value, extension op.Code, width int) (edi
 	}
 	return rest, n
 }
+
+// addedUnsigned returns a constant that v is at least, going by its nuw arithmetic.
+func addedUnsigned(v edit.Value, depth int) int64 {
+	if c, ok := irx.IntOf(v); ok {
+		return int64(c.Uint64())
+	}
+	i := edit.As(v, op.Add, op.Or, op.Mul, op.Shl)
+	if i == nil || depth == 0 || !i.Flags().Has(op.NUW) && (i.Op() != op.Or || !bits.ActsAsAdd(i)) {
+		return 0
+	}
+	x := addedUnsigned(i.Operand(0), depth-1)
+	y := addedUnsigned(i.Operand(1), depth-1)
+	switch i.Op() {
+	case op.Mul:
+		return x * y
+	case op.Shl:
+		return x << uint64(y)
+	}
+	return x + y
+}

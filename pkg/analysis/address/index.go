@@ -90,11 +90,7 @@ func (a *Analysis) opened(i *edit.Inst, extension op.Code, width, depth int) (s 
 		}
 	case op.And, op.URem, op.LShr, op.AShr:
 		return a.field(i, extension, width, depth)
-	case op.Or:
-		if bits.ActsAsAdd(i) {
-			return operand(0).plus(operand(1), 1, width), true
-		}
-	case op.Add, op.Sub, op.Mul, op.Shl:
+	case op.Add, op.Or, op.Sub, op.Mul, op.Shl:
 		if distributes(i, extension, width) {
 			return a.arithmetic(i, operand(0), operand(1), width)
 		}
@@ -113,9 +109,15 @@ func noWrap(i *edit.Inst, extension op.Code, width int) op.Flags {
 	return op.NSW
 }
 
-// distributes reports whether an add, sub, mul or shl gives the same on extended operands.
+// distributes reports whether an extension is to be taken inside an add, or, sub, mul or shl. A zero extension stays
+// outside a product and a sum of two variables: often just one of two neighbours has nuw there, and closed pairs them.
 func distributes(i *edit.Inst, extension op.Code, width int) bool {
 	switch {
+	case extension == op.ZExt && i.Op() != op.Sub &&
+		(i.Op() == op.Mul || i.Op() == op.Shl || !irx.IsConstant(i.Operand(1))):
+		return false
+	case i.Op() == op.Or:
+		return bits.ActsAsAdd(i)
 	case i.Flags().Has(noWrap(i, extension, width)):
 		return true
 	case extension == op.ZExt:
@@ -124,10 +126,10 @@ func distributes(i *edit.Inst, extension op.Code, width int) bool {
 	return bits.KeepsSign(i)
 }
 
-// arithmetic does an add, sub, mul or shl on sums.
+// arithmetic does an add, a disjoint or, sub, mul or shl on sums.
 func (a *Analysis) arithmetic(i *edit.Inst, x, y sum, width int) (s sum, ok bool) {
 	switch {
-	case i.Op() == op.Add:
+	case i.Op() == op.Add || i.Op() == op.Or:
 		return x.plus(y, 1, width), true
 	case i.Op() == op.Sub:
 		return x.plus(y, -1, width), true
@@ -167,8 +169,11 @@ func (a *Analysis) factor(terms []term) term {
 func (a *Analysis) closed(i *edit.Inst, extension op.Code, width, depth int) sum {
 	own := irx.ScalarBits(i.Type())
 	switch {
+	case own < width && extension == op.ZExt:
+		added := sum{constant: addedUnsigned(i, 4)}
+		return a.whole(a.resized(i, op.SExt, own, depth).plus(added, -1, own), op.ZExt, own, width).plus(added, 1, width)
 	case own < width:
-		return a.whole(a.resized(i, op.SExt, own, depth), extension, own, width)
+		return a.whole(a.resized(i, op.SExt, own, depth), op.SExt, own, width)
 	case a.isNumbered:
 	case i.Op().IsIntBinary() && own <= 64:
 		operand := func(n int) atom { return a.name(a.resized(i.Operand(n), op.SExt, own, depth)) }
