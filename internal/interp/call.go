@@ -123,10 +123,8 @@ func (k *call) describeDeclaration(callee *ir.Func, t *target.Target) {
 		k.builtin = builtinNamed(callee)
 	}
 	switch name := callee.GlobalName; {
-	case strings.HasPrefix(name, "llvm.objectsize.") || strings.HasPrefix(name, "llvm.is.constant."):
-		k.insight = knowsIntrinsic
-		k.effects = known.Pure // whatever the declaration says
-	case row == nil && strings.HasPrefix(name, "llvm.") && !known.IsGenX(name):
+	case row == known.IsConstant || row == known.ObjectSize,
+		row == nil && strings.HasPrefix(name, "llvm.") && !known.IsGenX(name):
 		k.insight = knowsIntrinsic
 	case row == nil && t.Family == target.AMD && strings.HasPrefix(name, "_Z") && !k.effects.Any(known.Writes):
 		k.insight = knowsIntrinsic // that back end simplifies OpenCL's math functions

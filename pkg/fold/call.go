@@ -26,6 +26,11 @@ func (f Folder) Estimate(callee *known.Func, t types.Type, args ...value.Value) 
 	switch {
 	case callee == nil || len(args) == 0:
 		return nil
+	case callee == known.IsConstant:
+		if _, isNumber := irx.BitsOf(args[0]); isNumber {
+			return irx.Bool(true)
+		}
+		return nil
 	case callee.Reduction() != nil:
 		return f.reduce(callee.Reduction(), t, args)
 	case callee.Eval == nil:

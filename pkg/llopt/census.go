@@ -166,33 +166,55 @@ func survey(f *ir.Func, t *target.Target) (s surveyed) {
 	return s
 }
 
-// memoryAt returns what a pointer points into. NVIDIA's allocas,
-// variables and by-value arguments are generic only in the IR.
+// memoryAt returns what a pointer points into. NVIDIA's allocas, variables,
+// by-value arguments and kernel arguments are generic only in the IR.
 func memoryAt(pointer value.Value, f *ir.Func, t *target.Target) target.Memory {
-	const maxDepth = 16
 	memory := t.Family.MemoryOf(pointer.Type())
-	if memory != target.Generic || !t.Family.ArgumentsAreGlobal() {
+	if memory != target.Generic || !t.Family.FollowsArguments() {
 		return memory
 	}
-	for range maxDepth {
-		switch v := pointer.(type) {
-		case *ir.InstGetElementPtr:
-			pointer = v.Src
-		case *ir.InstBitCast:
-			pointer = v.From
-		case *ir.Global:
-			return target.Global
-		case *ir.InstAlloca:
-			return target.Private
-		case *ir.Param:
-			if !irx.HasAttr(v.Attrs, "byval") {
-				return memory
-			}
-			if t.HasKernelConvention(f) {
-				return target.Constant
-			}
-			return target.Private
-		}
+	switch root := soleRoot(pointer).(type) {
+	case *ir.Global:
+		return target.Global
+	case *ir.InstAlloca:
+		return target.Private
+	case *ir.Param:
+		return t.MemoryOfParam(f, root)
 	}
 	return memory
+}
+
+// soleRoot returns the one value that a pointer derives from by offsets, casts and choices, or nil.
+func soleRoot(pointer value.Value) (root value.Value) {
+	const limit = 32
+	seen := []value.Value{pointer}
+	visit := func(v value.Value) {
+		if len(seen) <= limit && !slices.Contains(seen, v) {
+			seen = append(seen, v)
+		}
+	}
+	for n := 0; n < len(seen); n++ {
+		switch v := seen[n].(type) {
+		case *ir.InstGetElementPtr:
+			visit(v.Src)
+		case *ir.InstBitCast:
+			visit(v.From)
+		case *ir.InstSelect:
+			visit(v.ValueTrue)
+			visit(v.ValueFalse)
+		case *ir.InstPhi:
+			for _, incoming := range v.Incs[:min(len(v.Incs), limit)] {
+				visit(incoming.X)
+			}
+		default:
+			if root != nil {
+				return nil
+			}
+			root = v
+		}
+	}
+	if len(seen) > limit {
+		return nil
+	}
+	return root
 }

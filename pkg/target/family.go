@@ -37,6 +37,8 @@ type row struct {
 	// argumentsAreGlobal says that the back end takes a generic pointer for a
 	// global one if it is a kernel's argument, or lies in one.
 	argumentsAreGlobal bool
+	// followsArguments says that every version of the back end also finds the accesses through such an argument.
+	followsArguments bool
 	// constantIsGlobal says that a global access can read constant memory.
 	constantIsGlobal bool
 	// asmCast, if not empty, is the only instruction of its assembly language that makes a generic pointer.
@@ -143,10 +145,10 @@ var rows = [...]row{
 	},
 	// Spaces: NVPTXUsage, "Address Spaces". The PTX of llc-22 keeps "volatile" in global and shared
 	// memory only, and has nothing for a memmove of variable length between two spaces. In the SASS
-	// of ptxas 12.9 the generic address of a constant is a global one.
+	// of ptxas 12.9 the generic address of a constant is a global one. NVPTXLowerArgs marks a kernel's arguments.
 	NVIDIA: {
 		name: "an NVIDIA GPU", isGPU: true, refusesPlatform: true, argumentsAreGlobal: true, constantIsGlobal: true,
-		asmCast: "cvta", nativeInts: []int{16, 32, 64}, merges: nvidiaMerges,
+		followsArguments: true, asmCast: "cvta", nativeInts: []int{16, 32, 64}, merges: nvidiaMerges,
 		stack: Stack{
 			Registers: 48, LargestInRegisters: 512, AccessBytes: 8, Tables: Global,
 			BytewiseFill: 128, BytewiseCopy: 128,

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/types"
 
 	"github.com/llopt/llopt/pkg/irx"
@@ -86,6 +87,27 @@ func (t *Target) KeepsOffsets(space types.AddrSpace) bool {
 // ArgumentsAreGlobal reports whether the back end assumes that the generic pointers
 // in a kernel's arguments, and in the records that it takes by value, are global.
 func (f Family) ArgumentsAreGlobal() bool { return rows[f].argumentsAreGlobal }
+
+// FollowsArguments reports whether the back end makes the accesses through a kernel's generic argument global ones.
+func (f Family) FollowsArguments() bool { return rows[f].followsArguments }
+
+// MemoryOfParam returns what a pointer parameter of f points into, as far as its type or the back end says.
+func (t *Target) MemoryOfParam(f *ir.Func, p *ir.Param) Memory {
+	memory := t.Family.MemoryOf(p.Typ)
+	if memory != Generic || !t.Family.ArgumentsAreGlobal() {
+		return memory
+	}
+	isCopy := irx.HasAttr(p.Attrs, "byval")
+	switch {
+	case t.HasKernelConvention(f) && (isCopy || irx.HasAttr(p.Attrs, "byref")):
+		return Constant
+	case t.HasKernelConvention(f):
+		return Global
+	case isCopy:
+		return Private
+	}
+	return Generic
+}
 
 // ConstantIsGlobal reports whether a global access can read constant memory.
 func (f Family) ConstantIsGlobal() bool { return rows[f].constantIsGlobal }

@@ -121,11 +121,7 @@ func (t *Target) WithSomeLayout() *Target {
 // IsGPU reports whether the target is known to be a GPU.
 func (t *Target) IsGPU() bool { return rows[t.Family].isGPU }
 
-// NativeInts returns the widths, in bits and rising, of the integers that the
-// machine computes with directly. The caller must not change the list.
-func (t *Target) NativeInts() []int { return t.nativeInts }
-
-// IsNativeInt reports whether a width is among NativeInts.
+// IsNativeInt reports whether the machine computes directly with integers of a width.
 func (t *Target) IsNativeInt(bits int) bool { return slices.Contains(t.nativeInts, bits) }
 
 // IsKernel reports whether f is an entry point: by IGC's metadata if that lists

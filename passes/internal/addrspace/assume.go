@@ -5,6 +5,7 @@ import (
 
 	"github.com/llir/llvm/ir/types"
 
+	"github.com/llopt/llopt/pkg/analysis/alias"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
@@ -28,7 +29,8 @@ var (
 	kernelArgument = &pass.Rule{
 		Name:     "kernel-argument",
 		Identity: "generic argument p of a kernel => generic (global p)",
-		When:     "The target is AMD or NVIDIA, and the pointer is accessed or passed on.",
+		When: "The target is AMD or NVIDIA, and the pointer is accessed or passed on. On NVIDIA plain accesses are " +
+			"no reason: the back end finds those itself, and an earlier rewrite only upsets its use of registers.",
 	}
 	stackPointer = &pass.Rule{
 		Name:     "stack-pointer",
@@ -41,7 +43,7 @@ func assume(c *pass.Context, f *edit.Func) {
 	s := spacesOf(f)
 	if c.Target.HasKernelConvention(f.IR) {
 		for _, p := range slices.Backward(f.Params) { // each pair of casts goes first in the body
-			if s.takesAnySpace(f, p) && s.reaches(p, isHelpedBySpace) && c.BeginIn(kernelArgument, f) {
+			if s.takesAnySpace(f, p) && s.isWorthPinning(f, p) && c.BeginIn(kernelArgument, f) {
 				s.pin(f, p, target.Global)
 			}
 		}
@@ -71,6 +73,20 @@ func (s spaces) reaches(pointer edit.Def, test func(*edit.Use) bool) bool {
 		}
 	}
 	return false
+}
+
+// isWorthPinning reports whether writing down the space of a pointer may gain more than the back end would alone.
+func (s spaces) isWorthPinning(f *edit.Func, pointer edit.Def) bool {
+	if _, isParam := pointer.(*edit.Param); !isParam || !s.FollowsArguments() || !isOwnedByBackEnd(f, pointer) {
+		return s.reaches(pointer, isHelpedBySpace)
+	}
+	return s.reaches(pointer, func(use *edit.Use) bool {
+		user := use.User()
+		if s.derives(user) {
+			return alias.Underlying(user) != pointer // it meets another pointer
+		}
+		return use != user.AddressUse() && isHelpedBySpace(use)
+	})
 }
 
 // isHelpedBySpace reports whether a use of a pointer may get cheaper, here or elsewhere, once its space is known.

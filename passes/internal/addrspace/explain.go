@@ -28,15 +28,21 @@ func explain(c *pass.Context, f *edit.Func) {
 	}
 }
 
-// isOwnedByBackEnd reports whether a pointer is generic only in the IR: NVIDIA's allocas, variables and
-// by-value arguments are.
+// isOwnedByBackEnd reports whether a pointer is generic only in the IR: NVIDIA's allocas, variables,
+// by-value arguments and kernel arguments are.
 func isOwnedByBackEnd(f *edit.Func, pointer edit.Value) bool {
+	s := spacesOf(f)
 	base := alias.Underlying(pointer)
-	p, isParam := base.(*edit.Param)
-	global, isGlobal := base.(*ir.Global)
-	isOwn := edit.As(base, op.Alloca) != nil || isGlobal && spacesOf(f).isGeneric(global.Type()) ||
-		isParam && irx.HasAttr(p.IR.Attrs, "byval")
-	return isOwn && spacesOf(f).Memory(f.Module.Target.AllocaSpace) == target.Generic
+	if !s.FollowsArguments() || !s.isGeneric(base.Type()) {
+		return false
+	}
+	switch base := base.(type) {
+	case *edit.Param:
+		return f.Module.Target.MemoryOfParam(f.IR, base.IR) != target.Generic
+	case *ir.Global:
+		return true
+	}
+	return edit.As(base, op.Alloca) != nil
 }
 
 // explainUnknownTarget tells of the first cast in f, if it is for want of a target that none is followed.

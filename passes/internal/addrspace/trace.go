@@ -186,7 +186,7 @@ func (s spaces) pinPointers(c *pass.Context, f *edit.Func, found *findings) (pas
 		}
 	}
 	for _, pointer := range pointers {
-		if !s.reaches(pointer, isHelpedBySpace) {
+		if !s.isWorthPinning(f, pointer) {
 			continue
 		}
 		space, ok := s.named(found.origins[pointer.ID()])
@@ -225,6 +225,9 @@ func (s spaces) pinAccesses(c *pass.Context, f *edit.Func, origins []origin) {
 			}
 			if s.Memory(space) == target.Private && s.Memory(c.Target.AllocaSpace) == target.Generic {
 				continue // the back end finds its allocas, and a cast would hide them from other passes
+			}
+			if s.FollowsArguments() && use == i.AddressUse() && isOwnedByBackEnd(f, pointer) {
+				continue
 			}
 			if inferred == nil {
 				inferred = s.infer(f)

@@ -1,6 +1,7 @@
 package combine
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -21,7 +22,7 @@ import (
 	"github.com/llopt/llopt/pkg/target/known"
 )
 
-var callRules = []*pass.Rule{callDirectly, lowerExpect, eraseMarker, answerQuery, reflectOnTarget, callLibrary}
+var callRules = []*pass.Rule{callDirectly, lowerExpect, eraseMarker, objectSize, reflectOnTarget, callLibrary}
 
 var callDirectly = &pass.Rule{
 	Name:     "call-directly",
@@ -118,11 +119,16 @@ var eraseMarker = &pass.Rule{
 	},
 }
 
-var answerQuery = &pass.Rule{
-	Name:     "answer-query",
-	Identity: "llvm.is.constant(C) => true; llvm.objectsize(&variable[C]) => bytes left",
+var objectSize = &pass.Rule{
+	Name:     "object-size",
+	Identity: "llvm.objectsize(&variable[C]) => bytes left",
 	On:       []op.Code{op.Call},
-	Rewrite:  func(_ *pass.Context, i *edit.Inst) edit.Value { return answer(i, false) },
+	Rewrite: func(_ *pass.Context, i *edit.Inst) edit.Value {
+		if i.KnownAndFitting() != known.ObjectSize {
+			return nil
+		}
+		return bytesLeft(i)
+	},
 }
 
 var lowerQueriesPass = &pass.Pass{
@@ -133,29 +139,33 @@ var lowerQueriesPass = &pass.Pass{
 		Name:     "give-up-query",
 		Identity: "llvm.is.constant(x) => false; llvm.objectsize(p) => unknown",
 		On:       []op.Code{op.Call},
-		Rewrite:  func(_ *pass.Context, i *edit.Inst) edit.Value { return answer(i, true) },
+		Rewrite: func(_ *pass.Context, i *edit.Inst) edit.Value {
+			switch i.KnownAndFitting() {
+			case known.IsConstant:
+				return cmp.Or(simplify.Inst(i), edit.Value(irx.Bool(false)))
+			case known.ObjectSize:
+				return cmp.Or(bytesLeft(i), unknownSize(i))
+			}
+			return nil
+		},
 	}},
 }
 
-// answer returns the result of llvm.is.constant or llvm.objectsize, or nil. Only a final answer may be "unknown".
-func answer(i *edit.Inst, isFinal bool) edit.Value {
-	switch name := intrinsicName(i); {
-	case strings.HasPrefix(name, "is.constant.") && i.NumArgs() == 1 && irx.IsInt(i.Type(), 1):
-		if _, isNumber := irx.BitsOf(i.Operand(0)); isNumber || isFinal {
-			return irx.Bool(isNumber)
-		}
-	case strings.HasPrefix(name, "objectsize.") && i.NumArgs() == 4 && types.IsInt(i.Type()):
-		base, offset := address.Fixed(i.Func(), i.Operand(0))
-		if size := sizeOf(i.Func(), base); 0 <= offset && offset <= size && size > 0 {
-			return irx.Int(i.Type(), size-offset)
-		}
-		if wantsLeast := irx.IsOne(i.Operand(1)); isFinal && wantsLeast {
-			return irx.Zero(i.Type())
-		} else if isFinal {
-			return irx.Int(i.Type(), -1)
-		}
+// bytesLeft returns the result of llvm.objectsize if the object is known, and otherwise nil.
+func bytesLeft(query *edit.Inst) edit.Value {
+	base, offset := address.Fixed(query.Func(), query.Operand(0))
+	size := sizeOf(query.Func(), base)
+	if size == 0 || offset < 0 || offset > size {
+		return nil
 	}
-	return nil
+	return irx.Int(query.Type(), size-offset)
+}
+
+func unknownSize(query *edit.Inst) edit.Value {
+	if wantsLeast := irx.IsOne(query.Operand(1)); wantsLeast {
+		return irx.Zero(query.Type())
+	}
+	return irx.Int(query.Type(), -1)
 }
 
 // sizeOf returns the whole size of a variable, or 0.

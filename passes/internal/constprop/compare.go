@@ -12,7 +12,6 @@ import (
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
-	"github.com/llopt/llopt/pkg/target"
 )
 
 var compareNumericAddresses = &pass.Rule{
@@ -38,7 +37,7 @@ var compareAddresses = &pass.Rule{
 		"be replaced or merged, and hold the addresses. What is compared with null is sure to exist, in address " +
 		"space 0.",
 	On: []op.Code{op.ICmp},
-	Rewrite: func(c *pass.Context, i *edit.Inst) edit.Value {
+	Rewrite: func(_ *pass.Context, i *edit.Inst) edit.Value {
 		f := i.Func()
 		x, y := i.Operand(0), i.Operand(1)
 		if irx.IsZero(x) {
@@ -49,10 +48,6 @@ var compareAddresses = &pass.Rule{
 		}
 		baseX, offsetX := address.Fixed(f, x)
 		baseY, offsetY := address.Fixed(f, y)
-		distance := offsetX - offsetY
-		if !c.Target.IsKnown() && distance != 0 && distance%(1<<target.MinIndexBits) == 0 {
-			return nil // a narrow index may go all the way round
-		}
 		if i.Pred().IsEquality() && baseX != baseY && isInside(f, baseX, offsetX) {
 			isNotNull := irx.IsZero(y) && simplify.IsNonNull(f, baseX)
 			if isNotNull || isInside(f, baseY, offsetY) && !isMergeable(baseX) && !isMergeable(baseY) {

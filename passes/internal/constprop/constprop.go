@@ -23,7 +23,7 @@ var constPropPass = &pass.Pass{
 var foldingRules = []*pass.Rule{
 	foldOperation, foldEstimate, foldPhi, foldEmptyField, foldGradient, flushSubnormal,
 	foldAddress, foldNumericAddress, compareAddresses, compareNumericAddresses, subtractAddresses, maskAddress,
-	foldIsConstant, loadGlobal, loadICB, compareAnyLane, extractKnownLane,
+	loadGlobal, loadICB, compareAnyLane, extractKnownLane,
 }
 
 var clampICBPass = &pass.Pass{

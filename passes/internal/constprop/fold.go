@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/llir/llvm/ir/constant"
 
@@ -139,19 +138,4 @@ func isFlushed(c *pass.Context, i *edit.Inst) bool {
 		number, ok := irx.BitsOf(lane)
 		return ok && kind.Format.IsSubnormal(number)
 	})
-}
-
-var foldIsConstant = &pass.Rule{
-	Name:     "fold-is-constant",
-	Identity: "llvm.is.constant(C) => true",
-	When:     "C is a number.",
-	On:       []op.Code{op.Call},
-	Rewrite: func(_ *pass.Context, i *edit.Inst) edit.Value {
-		_, isNumber := irx.BitsOf(i.Operand(0))
-		if callee := i.Direct(); isNumber && callee != nil && strings.HasPrefix(callee.GlobalName, "llvm.is.constant.") &&
-			irx.IsInt(i.Type(), 1) {
-			return irx.Bool(true)
-		}
-		return nil
-	},
 }

@@ -25,9 +25,10 @@ var memOptPass = &pass.Pass{
 		"elements, and removes repeated loads and overwritten stores. Unlike IGC it never assumes that an index does " +
 		"not wrap, moves nothing over a call that may not return, and compares 64-bit addresses without rewriting " +
 		"them first. The pipelines run it as igc-memopt<cautious>, which merges nothing on a CPU or an unknown " +
-		"target, and no generic pointers. For AMD and NVIDIA it then spans no gap and stops at 16 bytes. In a module " +
-		"with a SPIR triple and no !igc.functions it leaves private and generic accesses, uniform loads of local " +
-		"memory, and all aligned below four bytes: Intel's compiler, which is still to come, does better with those.",
+		"target, and no generic pointers. For AMD and NVIDIA it then spans no gap and stops at 16 bytes, and it " +
+		"leaves the records that an NVIDIA kernel takes by value. In a module with a SPIR triple and no " +
+		"!igc.functions it leaves private and generic accesses, uniform loads of local memory, and all aligned " +
+		"below four bytes: Intel's compiler, which is still to come, does better with those.",
 	Rules:    rules,
 	Func:     optimize(false),
 	Variants: []*pass.Pass{{Name: "igc-memopt", Parameter: "cautious", Rules: rules, Func: optimize(true)}},

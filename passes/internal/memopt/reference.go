@@ -9,6 +9,7 @@ import (
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/target"
 	"github.com/llopt/llopt/pkg/target/known"
 )
 
@@ -61,10 +62,23 @@ func (o *optimizer) referenceTo(i *edit.Inst, effects known.Effects, position in
 	}
 	if at := o.aliases.Of(i); at.Size > 0 {
 		t := i.ElemType()
-		r.Location, r.access, r.lane = at, i.Op(), uint8(o.laneSize(t))
-		r.align, r.holdsPointers = uint8(min(max(i.Align(), at.Align()), maxBytes)), types.IsPointer(irx.Scalar(t))
+		r.Location = at
+		r.access = i.Op()
+		if !o.isLaunchParameter(at.Base) {
+			r.lane = uint8(o.laneSize(t))
+		}
+		r.align = uint8(min(max(i.Align(), at.Align()), maxBytes))
+		r.holdsPointers = types.IsPointer(irx.Scalar(t))
 	}
 	return r
+}
+
+// isLaunchParameter reports whether base is a record that an NVIDIA kernel takes by value. Instructions there
+// have its fields as operands, so a wide load saves nothing and holds registers.
+func (o *optimizer) isLaunchParameter(base edit.Value) bool {
+	p, ok := base.(*edit.Param)
+	return ok && o.widths.cautious && o.c.Target.Family.FollowsArguments() &&
+		o.c.Target.MemoryOfParam(o.f.IR, p.IR) == target.Constant
 }
 
 // laneSize returns the size of a number or pointer that fills 1, 2, 4 or 8

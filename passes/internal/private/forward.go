@@ -95,8 +95,8 @@ func willBeNamed(f *edit.Func, pointer edit.Value) bool {
 		return memory != target.Unknown
 	}
 	base := address.New(f).Of(pointer).Base
-	if p, ok := base.(*edit.Param); ok && t.Family.ArgumentsAreGlobal() {
-		return t.HasKernelConvention(f.IR) || irx.HasAttr(p.IR.Attrs, "byval")
+	if p, ok := base.(*edit.Param); ok {
+		return t.MemoryOfParam(f.IR, p.IR) != target.Generic
 	}
 	return base != nil && (irx.IsConstant(base) || t.Family.MemoryOf(base.Type()) != target.Generic)
 }

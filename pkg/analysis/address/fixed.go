@@ -4,6 +4,7 @@ import (
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
+	"github.com/llopt/llopt/pkg/target"
 )
 
 // offsetWith returns how many bytes a scalar getelementptr would add with these
@@ -32,7 +33,7 @@ func Fixed(f *edit.Func, pointer edit.Value) (base edit.Value, offset int64) {
 		} else if irx.IsConstant(base) {
 			step, ok = offsetFrom(f, from, base)
 		}
-		if !ok {
+		if !ok || !isPortable(f.Module.Target.Layout, offset+step) {
 			break
 		}
 		base = from
@@ -47,4 +48,9 @@ type ofConstants struct{ *Analysis }
 func offsetFrom(f *edit.Func, base, derived edit.Value) (int64, bool) {
 	a := edit.Memo(f, 0, func(f *edit.Func) *ofConstants { return &ofConstants{New(f)} })
 	return a.Of(base).Distance(a.Of(derived))
+}
+
+// isPortable reports whether an offset is the same whatever the width of an index turns out to be.
+func isPortable(layout *target.Layout, offset int64) bool {
+	return layout.IsKnown() || offset == wrap(offset, target.MinIndexBits)
 }

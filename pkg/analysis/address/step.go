@@ -34,7 +34,7 @@ func StepWith(gep *edit.Inst, operand func(n int) edit.Value) (offset int64, ok 
 		}
 		offset += step
 	}
-	if !layout.IsKnown() && offset != wrap(offset, target.MinIndexBits) {
+	if !isPortable(layout, offset) {
 		return 0, false
 	}
 	return wrap(offset, layout.IndexBits(pointer.AddrSpace)), true

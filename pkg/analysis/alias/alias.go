@@ -42,6 +42,7 @@ func (l *Location) IsNoAlias() bool { return l.object.kind == promised }
 // Analysis answers for one function. It stays right under edits that keep the
 // meaning of each value and let no more pointers escape.
 type Analysis struct {
+	f         *edit.Func
 	target    *target.Target
 	addresses *address.Analysis
 	objects   map[edit.Value]*object
@@ -72,7 +73,7 @@ func NewAcrossIterations(f *edit.Func) *Analysis {
 // With is New on top of an analysis of addresses.
 func With(f *edit.Func, addresses *address.Analysis) *Analysis {
 	return &Analysis{
-		target: f.Module.Target, addresses: addresses,
+		f: f, target: f.Module.Target, addresses: addresses,
 		objects: map[edit.Value]*object{}, verdicts: map[[2]*tags]bool{},
 	}
 }
@@ -138,11 +139,14 @@ func (a *Analysis) Overlap(x, y *Location) bool {
 
 // home returns the most telling address space of a location.
 func (a *Analysis) home(l *Location) types.AddrSpace {
-	if l.object.value != nil && a.target.Family.Memory(l.Space) == target.Generic {
-		space, _ := irx.Space(l.object.value.Type())
-		return space
+	if l.object.value == nil || a.target.Family.Memory(l.Space) != target.Generic {
+		return l.Space
 	}
-	return l.Space
+	space, _ := irx.Space(l.object.value.Type())
+	if p, ok := l.object.value.(*edit.Param); ok && a.target.MemoryOfParam(a.f.IR, p.IR) == target.Global {
+		space, _ = a.target.Family.Space(target.Global)
+	}
+	return space
 }
 
 // IsReadOnly reports whether nothing can change the location while it is read.

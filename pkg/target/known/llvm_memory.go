@@ -15,6 +15,9 @@ var (
 	NoAliasScope  = define("llvm.experimental.noalias.scope.decl", "void metadata", Func{Effects: hidden})
 	Trap          = define("llvm.trap", "void", Func{Effects: WritesHidden | Stalls})
 	DoNothing     = define("llvm.donothing", "void", Func{})
+	// The answers to these depend on how much the compiler has found out.
+	IsConstant = define("llvm.is.constant", "i1 _", Func{})
+	ObjectSize = define("llvm.objectsize", "i p i1 ...", Func{})
 )
 
 // IsTransfer reports whether f is a memcpy, memmove or memset. f may be nil.

@@ -64,7 +64,9 @@ const (
 // other threads.
 func IsSolitary(symbol string) bool {
 	prefixes := []string{
-		"__nv_", "__ocml_", "__ockl_get_", "__kmpc_for_static_", "__kmpc_distribute_static_", "__kmpc_get_hardware_",
+		"__nv_", "__ocml_", "__ockl_get_", "__kmpc_get_hardware_",
+		// Their siblings that end in "static_loop" call the program back.
+		"__kmpc_for_static_init", "__kmpc_for_static_fini", "__kmpc_distribute_static_init", "__kmpc_distribute_static_fini",
 	}
 	return symbol == AllocShared || symbol == FreeShared || symbol == "__kmpc_global_thread_num" ||
 		slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(symbol, prefix) })
