@@ -14,7 +14,7 @@ import (
 	"github.com/llopt/llopt/pkg/pass"
 )
 
-var castRules = []*pass.Rule{mergeCasts, extendTruncated, narrowArithmetic, narrowFloat}
+var castRules = []*pass.Rule{mergeCasts, extendTruncated, inferNoWrap, narrowArithmetic, narrowFlag, narrowFloat}
 
 var mergeCasts = &pass.Rule{
 	Name:     "merge-casts",
@@ -33,7 +33,10 @@ var mergeCasts = &pass.Rule{
 			return edit.Before(i).Cast(first, x, i.Type())
 		case outer == op.Trunc && (first == op.ZExt || first == op.SExt):
 			return edit.Before(i).Resize(first, x, i.Type())
-		case outer == op.SIToFP && first == op.ZExt && i.Func().Module.Target.IsGPU() && !isBool(x.Type()):
+		case isBool(x.Type()):
+		case outer == op.SIToFP && first == op.SExt:
+			return edit.Before(i).Cast(op.SIToFP, x, i.Type())
+		case first == op.ZExt && (outer == op.UIToFP || outer == op.SIToFP && i.Func().Module.Target.IsGPU()):
 			return edit.Before(i).Cast(op.UIToFP, x, i.Type())
 		}
 		return nil
@@ -64,6 +67,39 @@ var extendTruncated = &pass.Rule{
 		}
 		return nil
 	},
+}
+
+var inferNoWrap = &pass.Rule{
+	Name:     "infer-no-wrap",
+	Identity: "zext (x + y) => zext (x +nuw y); sext (x + y) => sext (x +nsw y)",
+	When:     "The sum cannot wrap. The back end can then move a constant term into the offset of an access.",
+	On:       []op.Code{op.ZExt, op.SExt},
+	Apply: func(_ *pass.Context, i *edit.Inst) bool {
+		const depth = 3
+		if i.Op() == op.ZExt {
+			return markSums(i.Operand(0), op.NUW, neverCarries, depth)
+		}
+		return markSums(i.Operand(0), op.NSW, bits.KeepsSign, depth)
+	},
+}
+
+func neverCarries(add *edit.Inst) bool {
+	isPlainSum := add.Flags().Has(op.NSW) && bits.IsNonNegative(add.Operand(0)) && bits.IsNonNegative(add.Operand(1))
+	return isPlainSum || bits.NeverCarries(add)
+}
+
+// markSums sets a flag on a tree of sums, from its root down as far as the flag holds, and reports whether any is new.
+func markSums(v edit.Value, flag op.Flags, holds func(*edit.Inst) bool, depth int) bool {
+	sum := edit.As(v, op.Add)
+	if sum == nil || depth == 0 || !holds(sum) {
+		return false
+	}
+	isNew := !sum.Flags().Has(flag)
+	sum.SetFlags(sum.Flags() | flag)
+	for _, term := range sum.Operands() {
+		isNew = markSums(term, flag, holds, depth-1) || isNew
+	}
+	return isNew
 }
 
 var narrowArithmetic = &pass.Rule{

@@ -8,6 +8,7 @@ import (
 	"github.com/llopt/llopt/internal/simplify"
 	"github.com/llopt/llopt/pkg/analysis/bits"
 	"github.com/llopt/llopt/pkg/analysis/loops"
+	"github.com/llopt/llopt/pkg/arith"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/flow"
 	"github.com/llopt/llopt/pkg/irx"
@@ -146,14 +147,31 @@ func startsInside(l *loops.Loop, test limit) bool {
 	for n := 0; n < farthest && from != nil; n++ {
 		if end := from.Terminator(); end.Op() == op.CondBr && end.Targets()[0] != end.Targets()[1] {
 			if guard := edit.As(end.Operand(0), op.ICmp); guard != nil {
-				if holds, ok := simplify.RelationOf(guard, end.Targets()[0] == to).Implies(asked); ok {
-					return holds
+				given := simplify.RelationOf(guard, end.Targets()[0] == to)
+				for _, form := range [...]simplify.Relation{asked, withoutOffset(asked)} {
+					if holds, ok := given.Implies(form); ok {
+						return holds
+					}
 				}
 			}
 		}
 		from, to = from.SolePred(), from
 	}
 	return false
+}
+
+// withoutOffset writes "n + C > D" as "n > D - C", the form in which instcombine leaves the guard of a loop.
+func withoutOffset(r simplify.Relation) simplify.Relation {
+	sum := edit.As(r.X, op.Add)
+	if sum == nil || !sum.Flags().Has(op.NSW) || !r.Pred.IsSigned() {
+		return r
+	}
+	c, hasOffset := irx.IntOf(sum.Operand(1))
+	d, isNumber := irx.IntOf(r.Y)
+	if !hasOffset || !isNumber || arith.WrapsSigned(op.Sub, d, c) {
+		return r
+	}
+	return simplify.Relation{Pred: r.Pred, X: sum.Operand(0), Y: irx.FromBits(sum.Type(), d.Sub(c))}
 }
 
 func replaceOutside(l *loops.Loop, i *edit.Inst, with edit.Value) {

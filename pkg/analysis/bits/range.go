@@ -108,11 +108,21 @@ func RangeOf(v edit.Value) Range {
 	if sum := edit.As(v, op.Add); sum != nil && edit.As(sum.Operand(0), op.Phi, op.ZExt, op.SExt, op.And) != nil {
 		if c, ok := irx.UniformInt(sum.Operand(1)); ok {
 			if r := ownRange(sum.Operand(0)); !r.IsFull() {
-				return r.Shift(c)
+				return r.plus(c, sum.Flags())
 			}
 		}
 	}
 	return ownRange(v)
+}
+
+// plus is Shift without the sums that a flag makes poison.
+func (r Range) plus(c arith.Int, flags op.Flags) Range {
+	shifted := r.Shift(c)
+	if flags.Has(op.NSW) && r.IsNonNegative() && !c.IsNegative() && shifted.High.IsNegative() &&
+		!shifted.Low.IsNegative() {
+		shifted.High = arith.MaxSigned(c.Width())
+	}
+	return shifted
 }
 
 func ownRange(v edit.Value) Range {
@@ -171,10 +181,14 @@ func counterRange(phi *edit.Inst, r Range) Range {
 	for n := range 2 {
 		next := edit.As(phi.Operand(n), op.Add)
 		start, isNumber := irx.IntOf(phi.Operand(1 - n))
-		if next == nil || !isNumber || next.Operand(0) != edit.Value(phi) {
+		if next == nil || next.Operand(0) != edit.Value(phi) {
 			continue
 		}
 		switch step, ok := irx.IntOf(next.Operand(1)); {
+		case !isNumber:
+			if ok && !step.IsNegative() && next.Flags().Has(op.NSW) && startsNonNegative(phi.Operand(1-n)) {
+				return Region(op.SGE, r.Low)
+			}
 		case ok && upperBound(phi, n, start, step, &r):
 			return r
 		case ok && next.Flags().Has(op.NSW) && step.IsNegative():
@@ -186,6 +200,11 @@ func counterRange(phi *edit.Inst, r Range) Range {
 		}
 	}
 	return r
+}
+
+// startsNonNegative looks no further than a thread's ID, which is what such a counter mostly starts from.
+func startsNonNegative(start edit.Value) bool {
+	return edit.As(start, op.Call, op.ZExt, op.And, op.LShr) != nil && ownRange(start).IsNonNegative()
 }
 
 // upperBound reports whether a counter is tested against a number above its
