@@ -109,7 +109,7 @@ func IsNonNull(f *edit.Func, pointer edit.Value) bool {
 	for range mostSteps {
 		switch v := pointer.(type) {
 		case *ir.Global:
-			return v.Linkage != enum.LinkageExternWeak && hasNoObjectAtNull()
+			return address.IsAllocated(v) && hasNoObjectAtNull()
 		case *ir.Func:
 			return v.Linkage != enum.LinkageExternWeak && hasNoObjectAtNull()
 		case *edit.Param:

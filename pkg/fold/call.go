@@ -27,10 +27,7 @@ func (f Folder) Estimate(callee *known.Func, t types.Type, args ...value.Value) 
 	case callee == nil || len(args) == 0:
 		return nil
 	case callee == known.IsConstant:
-		if _, isNumber := irx.BitsOf(args[0]); isNumber {
-			return irx.Bool(true)
-		}
-		return nil
+		return isManifest(args[0])
 	case callee.Reduction() != nil:
 		return f.reduce(callee.Reduction(), t, args)
 	case callee.Eval == nil:
@@ -46,11 +43,25 @@ func (f Folder) Estimate(callee *known.Func, t types.Type, args ...value.Value) 
 	}, args...)
 }
 
+// isManifest returns true for a constant that names no address, and nil for what may yet turn into one.
+func isManifest(v value.Value) constant.Constant {
+	c, ok := v.(constant.Constant)
+	isAddress := func(part constant.Constant) bool {
+		return irx.GlobalIdent(part) != nil || irx.BlockAddressOf(part) != nil
+	}
+	if !ok || irx.Contains(c, isAddress) {
+		return nil
+	}
+	return irx.Bool(true)
+}
+
 // isDisputed reports whether the compilers that may read the output disagree on a result.
 func isDisputed(callee *known.Func, l known.Lane) bool {
 	switch callee {
 	case known.MinNum, known.MaxNum:
 		return slices.ContainsFunc(l.Args, l.In.Format.IsSignaling)
+	case known.Canonicalize: // the payload must last, and which NaN is canonical is the machine's to say
+		return l.In.Format.IsNaN(l.Args[0])
 	case known.BFI, known.UBFE, known.IBFE: // the hardware reads five bits of each, and IGC's folder all
 		return !l.Args[0].Below(32) || !l.Args[1].Below(32)
 	}

@@ -173,6 +173,7 @@ func (p *parser) attrGroup() {
 	group := p.groups.get(p.take(tHash, "the number of an attribute group").name)
 	p.expect('=')
 	p.expect('{')
+	group.FuncAttrs = nil // as in LLVM, the last definition counts
 	for p.atAttr() {
 		group.FuncAttrs = append(group.FuncAttrs, p.attr())
 	}

@@ -207,6 +207,9 @@ func (p *parser) indirectSymbol(it *item) {
 		g.UnnamedAddr = s.unnamedAddr
 	case *ir.IFunc:
 		s := p.indirect(it, &g.Resolver, &g.Typ, &g.Partition)
+		var attachments ir.Metadata
+		p.trailingAttachments(&attachments)
+		p.extra.IFuncMetadata[g] = attachments
 		g.Linkage = s.linkage
 		g.Preemption = s.preemption
 		g.Visibility = s.visibility
@@ -244,7 +247,8 @@ func (p *parser) indirect(it *item, target *constant.Constant, own **types.Point
 	p.settle(own, t)
 	p.checkType(it.start, t, *own)
 	p.extra.ValueTypes[it.global] = named
-	if p.accept(',') {
+	if p.kind == ',' && p.peek().kind != tMetadata {
+		p.next()
 		p.expectWord("partition")
 		*partition = p.stringLiteral()
 	}

@@ -178,7 +178,9 @@ type reader struct {
 // defined counts only if the syntax is sound, since it may be a mere symptom.
 func (r *reader) read() *fault {
 	r.module = ir.NewModule()
-	r.extra = &irx.ModuleExtra{ValueTypes: map[constant.Constant]types.Type{}}
+	r.extra = &irx.ModuleExtra{
+		ValueTypes: map[constant.Constant]types.Type{}, IFuncMetadata: map[*ir.IFunc]ir.Metadata{},
+	}
 	r.derived = map[derivedKey]types.Type{}
 	r.implied = map[string]*ir.Func{}
 	r.labels = map[*ir.Func]*table[value.Value]{}

@@ -80,6 +80,7 @@ func (w *writer) alias(m *ir.Module, a *ir.Alias) {
 func (w *writer) ifunc(m *ir.Module, f *ir.IFunc) {
 	w.value(f).text(" = ").symbol(symbol{linkage: f.Linkage, preemption: f.Preemption, visibility: f.Visibility})
 	w.text("ifunc ").indirect(irx.ValueType(m, f), f.Resolver, f.Partition)
+	w.attachments(", ", irx.ModuleExtraOf(m).IFuncMetadata[f])
 }
 
 func (w *writer) indirect(named types.Type, target constant.Constant, partition string) {

@@ -115,6 +115,8 @@ type ModuleExtra struct {
 	NamedOrder []string
 	// ValueTypes holds the value types of aliases and ifuncs.
 	ValueTypes map[constant.Constant]types.Type
+	// IFuncMetadata holds the attachments of ifuncs.
+	IFuncMetadata map[*ir.IFunc]ir.Metadata
 	// Summary holds the link-time summary entries, as text.
 	Summary []string
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/llopt/llopt/internal/simplify"
 	"github.com/llopt/llopt/pkg/analysis/address"
 	"github.com/llopt/llopt/pkg/analysis/bits"
+	"github.com/llopt/llopt/pkg/arith"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/match"
@@ -153,9 +154,16 @@ var lowerQueriesPass = &pass.Pass{
 
 // bytesLeft returns the result of llvm.objectsize if the object is known, and otherwise nil.
 func bytesLeft(query *edit.Inst) edit.Value {
-	base, offset := address.Fixed(query.Func(), query.Operand(0))
-	size := sizeOf(query.Func(), base)
-	if size == 0 || offset < 0 || offset > size {
+	f := query.Func()
+	pointer := query.Operand(0)
+	if space, _ := irx.Space(pointer.Type()); irx.IsZero(pointer) && space == 0 && !f.HasAttr("null_pointer_is_valid") {
+		if nullIsUnknown := query.NumArgs() > 2 && !irx.IsZero(query.Operand(2)); !nullIsUnknown {
+			return irx.Zero(query.Type())
+		}
+	}
+	base, offset := address.Fixed(f, pointer)
+	size := sizeOf(f, base)
+	if size == 0 || offset < 0 || offset > size || arith.Sint(64, size-offset).Len() > irx.ScalarBits(query.Type()) {
 		return nil
 	}
 	return irx.Int(query.Type(), size-offset)

@@ -97,12 +97,15 @@ func replaceFinalValues(c *pass.Context, l *loops.Loop, counters []counter) {
 		return
 	}
 	for _, own := range counters {
-		if !isNeeded(own) || !c.Begin(finalValue, own.phi) {
+		// After a single trip the phi has not met the step, so poison there must not reach it.
+		isHarmless := bits.IsDefined(own.step) || !isUsedOutside(l, own.phi)
+		if !isNeeded(own) || !c.CanTame(isHarmless) || !c.Begin(finalValue, own.phi) {
 			continue
 		}
 		b := edit.AtEnd(flow.Preheader(l))
 		own, _ = counterOf(l, own.phi)
-		last := b.Binary(op.Add, own.start, b.Binary(op.Mul, b.Resize(op.ZExt, test.repeats(b), own.phi.Type()), own.step))
+		repeats := b.Resize(op.ZExt, test.repeats(b), own.phi.Type())
+		last := b.Binary(op.Add, own.start, b.Binary(op.Mul, repeats, c.Tame(b, own.step, isHarmless)))
 		replaceOutside(l, own.phi, last)
 		replaceOutside(l, own.next, b.Binary(op.Add, last, own.step))
 	}

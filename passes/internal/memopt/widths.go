@@ -33,6 +33,8 @@ type widths struct {
 	regkeys target.Regkeys
 	// cautious says to merge only what pays once the back end has done its part.
 	cautious bool
+	// forbidsVectors says that the function is noimplicitfloat.
+	forbidsVectors bool
 	// allowsEight is IGC's AllowVector8LoadStore.
 	allowsEight bool
 	// precedesIGC says to allow for the whole of Intel's compiler being still ahead.
@@ -48,6 +50,7 @@ type spaceMerges struct {
 
 func widthsFor(c *pass.Context, f *edit.Func, cautious bool) widths {
 	w := widths{Target: c.Target, f: f, regkeys: c.Regkeys, cautious: cautious, allowsEight: c.AllowVector8LoadStore}
+	w.forbidsVectors = f.HasAttr("noimplicitfloat")
 	w.precedesIGC = cautious && w.in(0).ByIGC && f.Module.IR.TargetTriple != "" && w.IGC.Functions == nil
 	return w
 }
@@ -72,7 +75,7 @@ func (w *widths) in(space types.AddrSpace) target.Merges {
 func (w *widths) merges(space types.AddrSpace) bool {
 	merges := w.in(space)
 	memory := w.Family.Memory(space)
-	if merges.MaxBytes == 0 || w.cautious && !merges.Pays {
+	if merges.MaxBytes == 0 || w.cautious && !merges.Pays || w.forbidsVectors {
 		return false
 	}
 	return !w.precedesIGC || memory != target.Private && memory != target.Generic

@@ -39,10 +39,16 @@ func (a *Analysis) readings(v edit.Value, width int) (all []sum) {
 	return all
 }
 
+// IsAllocated reports whether a global variable is sure to be an object: a weak one may be missing,
+// and an absolute symbol is a mere number.
+func IsAllocated(global *ir.Global) bool {
+	return global.Linkage != enum.LinkageExternWeak && irx.Attachment(global.Metadata, "absolute_symbol") == nil
+}
+
 // ObjectSize returns the size of an alloca of fixed size, or of a global
 // variable that is sure to exist. Otherwise it returns 0.
 func (a *Analysis) ObjectSize(base edit.Value) int64 {
-	if global, ok := base.(*ir.Global); ok && global.Linkage != enum.LinkageExternWeak {
+	if global, ok := base.(*ir.Global); ok && IsAllocated(global) {
 		return a.target.AllocSize(global.ContentType)
 	}
 	alloca := edit.As(base, op.Alloca)
