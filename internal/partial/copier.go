@@ -212,9 +212,13 @@ func (c *Copier) copyTerminator(block *edit.Block) {
 		return
 	}
 	branch := b.At(end).Br(c.target(block, own.taken))
-	branch.CopyAttachments(end, flow.LoopHints)
+	if end.Attachment(flow.LoopHints) != nil && flow.Repeated(end, c.position) == own.taken {
+		branch.CopyAttachments(end, flow.LoopHints)
+	}
 	c.keep(end, branch)
 }
+
+func (c *Copier) position(b *edit.Block) int { return c.blocks[b.ID()].position }
 
 func (c *Copier) target(from, to *edit.Block) *edit.Block {
 	copied := c.blocks[from.ID()].end

@@ -42,7 +42,8 @@ var (
 	unusedParameter = &pass.Rule{
 		Name:     "unused-parameter",
 		Identity: "f(x, unused) => f(x)",
-		When:     "f is internal and not variadic, every caller is known, and no musttail call ties its type to another.",
+		When: "f is internal and not variadic, every caller is known, no musttail call ties its type to another, " +
+			"and nothing names its parameters by position.",
 	}
 )
 
@@ -115,7 +116,8 @@ func bindParameters(c *pass.Context, node *callgraph.Node) (isBound bool) {
 
 // isOnlyWayIn reports whether a function may do more through an argument than to memory that it names itself.
 func isOnlyWayIn(node *callgraph.Node, arg edit.Value) bool {
-	if _, isPointer := irx.Space(arg.Type()); !isPointer || irx.IsZero(arg) && !node.HasAttr("null_pointer_is_valid") {
+	space, isPointer := irx.Space(arg.Type())
+	if !isPointer || irx.IsZero(arg) && space == 0 && !node.HasAttr("null_pointer_is_valid") {
 		return false
 	}
 	return slices.ContainsFunc(node.Callers, func(call *edit.Inst) bool {
@@ -129,6 +131,9 @@ func isOnlyWayIn(node *callgraph.Node, arg edit.Value) bool {
 func isMovable(v edit.Value) bool {
 	c, ok := v.(constant.Constant)
 	return ok && !irx.Contains(c, func(part constant.Constant) bool {
+		if alias, isAlias := part.(*ir.Alias); isAlias {
+			return alias.TLSModel != enum.TLSModelNone
+		}
 		global, isVariable := part.(*ir.Global)
 		// On a GPU, shared memory is laid out for each kernel, and naming it from a helper costs a table.
 		return isVariable && (global.TLSModel != enum.TLSModelNone || global.AddrSpace != 0 && !global.Immutable)
@@ -165,7 +170,7 @@ var placed = []string{"inalloca", "preallocated", "swifterror", "swiftself", "sw
 
 func removeUnusedParameters(c *pass.Context, node *callgraph.Node) {
 	isUnused := func(p *edit.Param) bool { return p.NumUses() == 0 }
-	if !slices.ContainsFunc(node.Params, isUnused) || node.IR.Sig.Variadic || node.HasAttr("allocsize") ||
+	if !slices.ContainsFunc(node.Params, isUnused) || node.IR.Sig.Variadic || namesPositions(node) ||
 		slices.ContainsFunc(node.Params, func(p *edit.Param) bool { return hasAny(p, placed) }) ||
 		slices.ContainsFunc(node.Callers, isFixedCall) || slices.ContainsFunc(node.Find(op.Call), (*edit.Inst).IsMustTail) ||
 		!c.BeginIn(unusedParameter, node.Func) {
@@ -182,6 +187,13 @@ func removeUnusedParameters(c *pass.Context, node *callgraph.Node) {
 	}
 }
 
+// positional lists the attributes of a function or call that count on the positions of its parameters.
+var positional = []string{"allocsize", "alloc-variant-zeroed", "modular-format", "vector-function-abi-variant"}
+
+func namesPositions(node *callgraph.Node) bool {
+	return slices.ContainsFunc(positional, node.HasAttr) || irx.Attachment(node.IR.Metadata, "callback") != nil
+}
+
 func isFixedCall(call *edit.Inst) bool {
-	return call.IsMustTail() || call.CallHasAttr("allocsize") || call.Func().HasAttr("optnone")
+	return call.IsMustTail() || slices.ContainsFunc(positional, call.CallHasAttr) || call.Func().HasAttr("optnone")
 }

@@ -55,7 +55,9 @@ type simplifier struct {
 	*pass.Context
 	// order is that at the start of the sweep. It still tells which edges go back.
 	order *flow.Order
-	work  []*edit.Block
+	// isOrderStale says that it no longer does: a cycle has lost the way in by which the order met it.
+	isOrderStale bool
+	work         []*edit.Block
 	// demoted has the variables that threading has put in memory until the sweep ends.
 	demoted []*edit.Inst
 }
@@ -68,6 +70,7 @@ func simplifyFlow(c *pass.Context, f *edit.Func) {
 		eraseUnreachableBlocks(c, f)
 		edits := f.FlowEdits()
 		s.order = flow.OrderOf(f)
+		s.isOrderStale = false
 		for _, b := range s.order.Blocks {
 			s.settle(b)
 		}
@@ -109,6 +112,7 @@ func (s *simplifier) settle(b *edit.Block) {
 		if b.Func() == nil {
 			continue
 		}
+		s.isOrderStale = s.isOrderStale || s.isEnteredFromBehind(b)
 		pred := b.SolePred()
 		if !s.rewrite(b) {
 			continue
@@ -121,6 +125,13 @@ func (s *simplifier) settle(b *edit.Block) {
 		}
 		s.work = append(s.work, b)
 	}
+}
+
+// isEnteredFromBehind reports whether all the edges into a block seem to go back, and it has some.
+func (s *simplifier) isEnteredFromBehind(b *edit.Block) bool {
+	position := s.order.Position(b)
+	isEarlier := func(pred *edit.Block) bool { return s.order.Position(pred) < position }
+	return position > 1 && len(b.Preds()) > 0 && !slices.ContainsFunc(b.Preds(), isEarlier)
 }
 
 func (s *simplifier) cleanInside(b *edit.Block) {
@@ -170,9 +181,10 @@ func (s *simplifier) fold(end *edit.Inst) bool {
 		return false
 	}
 	hints := end.Attachment(flow.LoopHints)
+	keepsHints := hints != nil && flow.Repeated(end, s.order.Position) == taken
 	b := end.Block()
 	b.KeepEdge(taken)
-	if s.order.Position(taken) <= s.order.Position(b) {
+	if keepsHints {
 		b.Terminator().SetAttachment(flow.LoopHints, hints)
 	}
 	return true
@@ -243,7 +255,8 @@ func (s *simplifier) bypass(b *edit.Block) bool {
 	// The hints of a loop can move up to a block that repeats no other.
 	hints := branch.Attachment(flow.LoopHints)
 	pred := b.SolePred()
-	if hints != nil && (pred == nil || pred.Terminator().Attachment(flow.LoopHints) != nil) {
+	if hints != nil && (pred == nil || pred.Terminator().Attachment(flow.LoopHints) != nil ||
+		cmp.Or(flow.Repeated(pred.Terminator(), s.order.Position), succ) != succ) {
 		return false
 	}
 	if !flow.CanBypass(b) || !s.Begin(bypassBlock, branch) {

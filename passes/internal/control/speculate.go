@@ -3,6 +3,7 @@ package control
 import (
 	"slices"
 
+	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/types"
 
 	"github.com/llopt/llopt/internal/partial"
@@ -29,7 +30,7 @@ var (
 	hoistCommon = &pass.Rule{
 		Name:     "hoist-common",
 		Identity: "if c { x; ... } else { x; ... } => x; if c { ... } else { ... }",
-		When:     "x is the same at the start of both arms, and is neither convergent nor nomerge.",
+		When:     "x is the same at the start of both arms, and is not convergent, nomerge or a guaranteed tail call.",
 	}
 	sinkCommon = &pass.Rule{
 		Name:     "sink-common",
@@ -147,11 +148,22 @@ func (s *simplifier) paysToSpeculate(branch *edit.Inst, arms [2]*edit.Block, joi
 			continue
 		}
 		cost++
-		if cost > budget || irx.IsAggregate(phi.Type()) || types.IsPointer(phi.Type()) && s.Target.HasTypedMemory() {
+		if cost > budget || !s.canSelect(phi.Type()) {
 			return false
 		}
 	}
 	return cost == 0 || branch.Attachment("prof") == nil
+}
+
+// canSelect reports whether back ends select between values of a type. For a tile or an image they cannot.
+func (s *simplifier) canSelect(t types.Type) bool {
+	switch t.(type) {
+	case *types.IntType, *types.FloatType, *types.VectorType:
+		return true
+	case *types.PointerType:
+		return !s.Target.HasTypedMemory()
+	}
+	return false
 }
 
 func (s *simplifier) mergeConditions(b *edit.Block) bool {
@@ -203,7 +215,7 @@ func (s *simplifier) hoist(branch *edit.Inst) bool {
 		return false
 	}
 	x, y := left.First(), right.First()
-	if x.IsPhi() || !x.Identical(y) || !x.IsCopyable() || x.Op() == op.Call && x.CallHasAttr("nomerge") ||
+	if x.IsPhi() || !x.Identical(y) || !x.IsCopyable() || x.Op() == op.Call && mustStayApart(x) ||
 		!s.Begin(hoistCommon, x) {
 		return false
 	}
@@ -211,6 +223,13 @@ func (s *simplifier) hoist(branch *edit.Inst) bool {
 	x.MoveBefore(branch)
 	y.Replace(x)
 	return true
+}
+
+// mustStayApart reports whether a call is nomerge, or is sure to be a jump as long as its return follows it.
+func mustStayApart(call *edit.Inst) bool {
+	convention := call.CallingConv()
+	return call.CallHasAttr("nomerge") ||
+		call.IsTail() && (convention == enum.CallingConvTail || convention == enum.CallingConvSwiftTail)
 }
 
 // sink merges the last store of a block with that of the other way into its successor.

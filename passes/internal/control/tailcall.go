@@ -24,8 +24,8 @@ var (
 	recursionToLoop = &pass.Rule{
 		Name:     "recursion-to-loop",
 		Identity: "f(x) { ...; return f(y) } => f(x) { loop { ...; x = y } }",
-		When: "f has no stack variable, no parameter that is copied, and no " +
-			"variable arguments, and the linker cannot replace it.",
+		When: "f has no stack variable, no parameter that is copied, and no variable arguments. " +
+			"It is no coroutine, and the linker cannot replace it.",
 	}
 	markTail = &pass.Rule{
 		Name:     "mark-tail",
@@ -83,7 +83,7 @@ func isLast(call *edit.Inst) bool {
 // isFrameless reports whether no call can be given an address in the frame of f, or come back to it twice.
 func isFrameless(f *edit.Func) bool {
 	isCopied := func(p *edit.Param) bool { return hasAny(p, copying) }
-	if f.IR.Sig.Variadic || slices.ContainsFunc(f.Params, isCopied) {
+	if f.IR.Sig.Variadic || f.HasAttr("presplitcoroutine") || slices.ContainsFunc(f.Params, isCopied) {
 		return false
 	}
 	for i := range f.Insts() {
@@ -106,6 +106,11 @@ func startLoop(f *edit.Func) (header *edit.Block, phis []*edit.Inst) {
 		// These promised something of one call, which now does the work of many.
 		if irx.HasAttr(p.IR.Attrs, "noalias") || irx.HasAttr(p.IR.Attrs, "readonly") {
 			p.IR.Attrs = irx.WithoutAttrs(p.IR.Attrs, "noalias", "readonly")
+		}
+	}
+	for i := range f.Insts() { // and so did these
+		if i.Attachment("noalias") != nil {
+			i.SetAttachment("noalias", nil)
 		}
 	}
 	return header, phis

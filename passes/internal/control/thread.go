@@ -74,12 +74,14 @@ func (s *simplifier) thread(b *edit.Block) bool {
 
 func (s *simplifier) canCopy(b *edit.Block) bool {
 	size := 0
+	// If b has come to head a loop unseen, an edge into it may carry its own values from the round before.
+	mustBeClosed := s.isOrderStale || s.Target.IsGPU()
 	for i := range b.Insts() {
 		if !i.IsPhi() && !i.Known().IsLifetime() {
 			size++
 		}
 		isPinned := !i.Op().IsTerminator() && !i.IsCopyable() || i.Op() == op.Alloca || i.Known() == known.NoAliasScope
-		if size > longestThreaded || isPinned || s.Target.IsGPU() && i.Escapes() {
+		if size > longestThreaded || isPinned || mustBeClosed && i.Escapes() {
 			return false
 		}
 	}

@@ -57,6 +57,9 @@ func inferAttrs(c *pass.Context, f *edit.Func) {
 }
 
 func effectsOf(f *edit.Func) (effects known.Effects) {
+	if slices.ContainsFunc(f.Params, isReleased) {
+		effects = onArgs
+	}
 	order := flow.OrderOf(f)
 	for _, b := range order.Blocks {
 		if order.IsHeader(b) {
@@ -71,6 +74,11 @@ func effectsOf(f *edit.Func) (effects known.Effects) {
 	return effects
 }
 
+// isReleased reports whether the call itself gives back the stack that a parameter points to.
+func isReleased(p *edit.Param) bool {
+	return irx.HasAttr(p.IR.Attrs, "inalloca") || irx.HasAttr(p.IR.Attrs, "preallocated")
+}
+
 const onArgs = known.ReadsArgs | known.WritesArgs
 
 // outwardEffects returns the effects of an instruction as the callers of its function see them.
@@ -82,7 +90,7 @@ func outwardEffects(i *edit.Inst) known.Effects {
 		return known.Unwinds
 	}
 	own := i.Effects()
-	if i.Op().IsCall() && i.Direct() == i.Func().IR {
+	if i.Op().IsCall() && i.Direct() == i.Func().IR && !i.HasBundles() {
 		own = onArgs | known.Stalls // and otherwise what the rest of the body does
 	}
 	if i.IsVolatile() || own.Any(known.Convergent) {

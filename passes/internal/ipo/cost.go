@@ -30,10 +30,19 @@ const (
 	stackBonus = 1500
 )
 
+// Bounds in bytes, for a CPU, whose stack may overflow if variables that lived for one call last as long as the caller.
+const (
+	smallFrame = 1 << 10 // what any caller takes
+	largeFrame = 1 << 16 // what a caller that is not recursive takes in all
+)
+
 // weigh says why it does not pay to inline a call, if it does not.
 func (in *inliner) weigh(call *edit.Inst, callee *pass.Finished, body *summary) string {
 	if body.isForbidden || irx.HasAttr(call.CallAttrs(), "noinline") {
 		return "it is noinline"
+	}
+	if body.stack > smallFrame && !in.Target.IsGPU() && (in.isRecursive || in.addedStack+body.stack > largeFrame) {
+		return "its variables could overflow the stack"
 	}
 	saved := partial.Cost(call)
 	if body.cost <= saved {

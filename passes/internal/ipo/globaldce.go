@@ -29,16 +29,10 @@ var globalDCEPass = &pass.Pass{
 }
 
 var elimAvailExternPass = &pass.Pass{
-	Name:  "elim-avail-extern",
-	Doc:   "Turns each available_externally function into a declaration, once nothing more will be inlined.",
-	Rules: []*pass.Rule{borrowedBody},
-	Module: func(c *pass.Context, m *edit.Module) {
-		for _, f := range m.Definitions() {
-			if f.IR.Linkage == enum.LinkageAvailableExternally && c.BeginIn(borrowedBody, f) {
-				m.DropBody(f.IR)
-			}
-		}
-	},
+	Name:      "elim-avail-extern",
+	Doc:       "Turns each available_externally function into a declaration, once nothing more will be inlined.",
+	Rules:     []*pass.Rule{borrowedBody},
+	Module:    dropBorrowedBodies,
 	KeepsOpen: true,
 }
 
@@ -49,8 +43,45 @@ var (
 		When: "It is internal, linkonce, available_externally or only declared, or with -whole-program any function " +
 			"but a kernel or main. Nothing in its comdat is reached, and no named metadata lists it.",
 	}
-	borrowedBody = &pass.Rule{Name: "borrowed-body", Identity: "define available_externally f => declare f"}
+	borrowedBody = &pass.Rule{
+		Name:     "borrowed-body",
+		Identity: "define available_externally f => declare f",
+		When:     "No alias names f, and no block of it has its address taken.",
+	}
 )
+
+func dropBorrowedBodies(c *pass.Context, m *edit.Module) {
+	isAliased := map[constant.Constant]bool{}
+	for _, alias := range m.IR.Aliases {
+		isAliased[objectOf(alias)] = true
+	}
+	for _, f := range m.Definitions() {
+		if f.IR.Linkage == enum.LinkageAvailableExternally && !isAliased[f.IR] && !hasAddressedBlock(f) &&
+			c.BeginIn(borrowedBody, f) {
+			m.DropBody(f.IR)
+		}
+	}
+}
+
+func hasAddressedBlock(f *edit.Func) bool {
+	f.Open()
+	return slices.ContainsFunc(slices.Collect(f.Blocks()), (*edit.Block).IsAddressTaken)
+}
+
+// objectOf returns the function or variable that a global is, or is an alias of.
+func objectOf(global constant.Constant) constant.Constant {
+	var seen []*ir.Alias // bad input may have a cycle
+	for {
+		alias, ok := global.(*ir.Alias)
+		if !ok || slices.Contains(seen, alias) {
+			return global
+		}
+		seen = append(seen, alias)
+		if named := irx.AppendGlobals(nil, alias.Aliasee); named != nil {
+			global = named[0]
+		}
+	}
+}
 
 func pruneWholeProgram(c *pass.Context, m *edit.Module) {
 	if c.WholeProgram {
@@ -99,7 +130,7 @@ func findLive(c *pass.Context, m *edit.Module) map[constant.Constant]bool {
 				continue
 			}
 			live[global] = true
-			mentions = references.AppendRoots(mentions, global)
+			mentions = appendTied(references.AppendRoots(mentions, global), global)
 			mentions = append(mentions, members[comdatOf(global)]...)
 			delete(members, comdatOf(global))
 			if raw, ok := global.(*ir.Func); ok && m.Definition(raw) != nil {
@@ -113,8 +144,30 @@ func findLive(c *pass.Context, m *edit.Module) map[constant.Constant]bool {
 	return live
 }
 
-func comdatOf(global constant.Constant) *ir.ComdatDef {
+// appendTied appends the globals to which the metadata of another ties its section.
+func appendTied(mentions []constant.Constant, global constant.Constant) []constant.Constant {
+	var attachments ir.Metadata
 	switch g := global.(type) {
+	case *ir.Func:
+		attachments = g.Metadata
+	case *ir.Global:
+		attachments = g.Metadata
+	}
+	for _, attachment := range attachments {
+		if attachment.Name != "associated" && attachment.Name != "implicit.ref" {
+			continue
+		}
+		for _, item := range irx.Items(attachment.Node) {
+			if tied, ok := irx.ValueIn(item).(constant.Constant); ok {
+				mentions = irx.AppendGlobals(mentions, tied)
+			}
+		}
+	}
+	return mentions
+}
+
+func comdatOf(global constant.Constant) *ir.ComdatDef {
+	switch g := objectOf(global).(type) {
 	case *ir.Func:
 		return g.Comdat
 	case *ir.Global:

@@ -31,7 +31,7 @@ var (
 	callAliasee = &pass.Rule{
 		Name:     "call-aliasee",
 		Identity: "call alias => call its function",
-		When:     "The linker can replace neither.",
+		When:     "The linker can replace neither, nor discard the function with its comdat.",
 	}
 	neverWritten = &pass.Rule{
 		Name:     "never-written",
@@ -56,8 +56,7 @@ func optimizeGlobals(c *pass.Context, m *edit.Module) {
 	resolveAliases(c, m)
 	usages := map[*ir.Global]*usage{}
 	for _, g := range m.IR.Globals {
-		isInternal := g.Linkage == enum.LinkageInternal || g.Linkage == enum.LinkagePrivate
-		if isInternal && !g.Immutable && !g.ExternallyInitialized && g.Section == "" &&
+		if isInternal(g.Linkage) && !g.Immutable && !g.ExternallyInitialized && g.Section == "" &&
 			!irx.HasStringAttr(g.FuncAttrs, known.InRegisters) {
 			usages[g] = &usage{}
 		}
@@ -90,11 +89,19 @@ func optimizeGlobals(c *pass.Context, m *edit.Module) {
 	}
 }
 
+func isInternal(linkage enum.Linkage) bool {
+	return linkage == enum.LinkageInternal || linkage == enum.LinkagePrivate
+}
+
 func resolveAliases(c *pass.Context, m *edit.Module) {
 	aliasees := map[edit.Value]*ir.Func{}
 	for _, alias := range m.IR.Aliases {
 		f, ok := alias.Aliasee.(*ir.Func)
-		if ok && irx.Equal(alias.Type(), f.Type()) && !irx.IsInterposable(m.IR, alias) && !irx.IsInterposable(m.IR, f) {
+		// An internal name is gone if the linker takes another copy of its comdat.
+		if !ok || f.Comdat != nil && isInternal(f.Linkage) {
+			continue
+		}
+		if irx.Equal(alias.Type(), f.Type()) && !irx.IsInterposable(m.IR, alias) && !irx.IsInterposable(m.IR, f) {
 			aliasees[alias] = f
 		}
 	}

@@ -1,6 +1,8 @@
 package ipo
 
 import (
+	"github.com/llir/llvm/ir"
+
 	"github.com/llopt/llopt/internal/partial"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/flow"
@@ -42,7 +44,8 @@ var (
 		Identity: "call f => the body of f",
 		When: "What would be left of f costs less than a threshold, which is higher on a GPU and for the only call of " +
 			"an internal function, and lower on the way to an exception or a trap. Neither the call nor f is noinline, " +
-			"and the linker cannot replace f.",
+			"and the linker cannot replace f. " +
+			"On a CPU, large variables stay out of a recursive caller or a large frame.",
 	}
 )
 
@@ -63,11 +66,16 @@ type inliner struct {
 	evaluator partial.Evaluator
 	copier    partial.Copier
 	copies    []*edit.Inst
+	// addedStack is how many bytes the copied bodies have added to the frame.
+	addedStack  int64
+	isRecursive bool
 }
 
 type site struct {
 	call  *edit.Inst
 	depth int
+	// isTail says that nothing under the call uses the frame of the caller.
+	isTail bool
 }
 
 func inlineCalls(c *pass.Context, f *edit.Func, weighs bool) {
@@ -75,11 +83,14 @@ func inlineCalls(c *pass.Context, f *edit.Func, weighs bool) {
 	in.Context = c
 	in.caller = f
 	in.work = in.work[:0]
+	in.addedStack = 0
+	in.isRecursive = false
 	weighs = weighs && !f.HasAttr("optnone")
 	for _, b := range flow.OrderOf(f).Blocks {
 		for i := range b.Insts() {
 			if i.Op() == op.Call || i.Op() == op.Invoke {
 				in.work = append(in.work, site{call: i})
+				in.isRecursive = in.isRecursive || in.isUnfinished(i.Direct())
 			}
 		}
 	}
@@ -99,6 +110,11 @@ func inlineCalls(c *pass.Context, f *edit.Func, weighs bool) {
 		flow.EraseBlocks(flow.Unreachable(f))
 		flow.Tidy(f)
 	}
+}
+
+// isUnfinished reports whether a callee has a body that waits for the caller, to which it may then lead back.
+func (in *inliner) isUnfinished(callee *ir.Func) bool {
+	return callee != nil && len(callee.Blocks) > 0 && in.Finished(callee) == nil
 }
 
 func (in *inliner) consider(s site, callee *pass.Finished, weighs bool) {

@@ -16,6 +16,8 @@ import (
 // inline puts the body of a function in the place of a call.
 func (in *inliner) inline(s site, callee *edit.Func, body *summary) {
 	call := s.call
+	s.isTail = call.IsTail()
+	in.addedStack += body.stack
 	mergeAttrs(in.caller, callee, body)
 	in.caller.NoteInlined(callee)
 	if call.Op() == op.Invoke && !body.mayThrow {
@@ -68,17 +70,20 @@ func (in *inliner) settle(s site) {
 		case i.Known() == known.NoAliasScope:
 			i.Erase()
 		case i.Op().IsCall():
-			if i.IsTail() { // its arguments may now point into this frame
+			if i.IsTail() && !s.isTail { // its arguments may now point into this frame
 				i.SetTail(enum.TailNone)
 			}
 			if s.depth < deepestExposed && i.WasIndirect() {
-				in.work = append(in.work, site{i, s.depth + 1})
+				in.work = append(in.work, site{call: i, depth: s.depth + 1})
 			}
 		}
 	}
 }
 
 func (in *inliner) spliceBlocks(call *edit.Inst, body *summary, s site) {
+	if call.Op() == op.Invoke && call.Targets()[1] == call.Block() { // the pad is about to be split
+		call.SplitBefore("")
+	}
 	head := call.Block()
 	var rest, pad *edit.Block
 	if call.Op() == op.Invoke {
