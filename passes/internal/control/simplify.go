@@ -32,7 +32,7 @@ var (
 	mergeBlock = &pass.Rule{
 		Name:     "merge-block",
 		Identity: "a: br b; b: rest => a: rest",
-		When:     "Nothing else leads to b, and its address is not taken.",
+		When:     "Nothing else leads to b, its address is not taken, and it makes no convergence token for a loop.",
 	}
 	foldChoice = &pass.Rule{
 		Name:     "fold-choice",
@@ -167,12 +167,23 @@ func (s *simplifier) rewrite(b *edit.Block) bool {
 
 func (s *simplifier) merge(b *edit.Block) bool {
 	pred := b.SolePred()
-	if pred == nil || pred == b || pred.Terminator().Op() != op.Br || b.IsAddressTaken() ||
+	if pred == nil || pred == b || pred.Terminator().Op() != op.Br || b.IsAddressTaken() || hasHeart(b) ||
 		!s.Begin(mergeBlock, b.First()) {
 		return false
 	}
 	b.MergeIntoPred()
 	return true
+}
+
+// hasHeart reports whether a block makes the token of a loop, which no convergent call in its block may precede.
+func hasHeart(b *edit.Block) bool {
+	for i := range b.Insts() {
+		if i.Op() == op.Call && irx.IsTokenLike(i.Type()) && i.Direct() != nil &&
+			i.Direct().GlobalName == "llvm.experimental.convergence.loop" {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *simplifier) fold(end *edit.Inst) bool {
