@@ -185,6 +185,8 @@ func (i *Inst) Effects() known.Effects {
 		return known.Pure
 	case i.op.IsCall():
 		return i.callEffects()
+	case i.IsAtomic() && i.IsVolatile():
+		return ordered | known.Stalls
 	case i.IsAtomic():
 		return ordered
 	case i.IsVolatile():
@@ -226,7 +228,15 @@ func (i *Inst) callEffects() known.Effects {
 	if asm := irx.AsmOf(i.Callee()); asm != nil && asm.SideEffect {
 		effects |= known.ReadsHidden | known.WritesHidden
 	}
+	if !effects.Any(known.Reads|known.Writes) && i.block != nil && i.Func().mayChangeThread() {
+		effects |= known.ReadsHidden // which thread it is, as for the address of errno
+	}
 	return effects
+}
+
+// mayChangeThread reports whether f is a coroutine that is still in one piece, which any thread may resume.
+func (f *Func) mayChangeThread() bool {
+	return f.HasAttr("presplitcoroutine") || f.HasAttr("coroutine.presplit")
 }
 
 // IsRemovable reports whether nothing but its result makes the instruction necessary.

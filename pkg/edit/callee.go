@@ -59,10 +59,16 @@ func describe(raw *ir.Func) callee {
 	if c.known != nil {
 		c.effects = c.known.Effects
 		c.fits = c.known.Fits(raw.Sig)
-	} else if !irx.HasAttr(raw.FuncAttrs, "convergent") && !known.IsGenX(raw.GlobalName) {
+	} else if !mayBeConvergent(raw) {
 		c.effects &^= known.Convergent
 	}
 	return c
+}
+
+func mayBeConvergent(raw *ir.Func) bool {
+	// LLVM gives an intrinsic its attributes, so a front end need not write them.
+	isBareIntrinsic := len(raw.FuncAttrs) == 0 && strings.HasPrefix(raw.GlobalName, "llvm.")
+	return isBareIntrinsic || irx.HasAttr(raw.FuncAttrs, "convergent") || known.IsGenX(raw.GlobalName)
 }
 
 func (m *Module) callee(raw *ir.Func) *callee {
@@ -83,6 +89,9 @@ func (m *Module) siteEffects(attrs []ir.FuncAttribute) (allowed, forced known.Ef
 	}
 	if irx.HasAttr(attrs, "convergent") {
 		forced = known.Convergent
+	}
+	if irx.HasAttr(attrs, "strictfp") { // the rounding mode and the exception flags
+		forced |= known.ReadsHidden | known.WritesHidden
 	}
 	return known.EffectsOf(attrs), forced
 }

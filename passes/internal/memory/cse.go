@@ -3,6 +3,8 @@ package memory
 import (
 	"slices"
 
+	"github.com/llir/llvm/ir/types"
+
 	"github.com/llopt/llopt/internal/simplify"
 	"github.com/llopt/llopt/pkg/analysis/dom"
 	"github.com/llopt/llopt/pkg/edit"
@@ -51,7 +53,7 @@ var (
 	reuseAccess = &pass.Rule{
 		Name:     "reuse-access",
 		Identity: "store x, p; load p => x; x = load p; store x, p => no store",
-		When:     "Both are simple, and nothing writes in between.",
+		When:     "Both are simple, and nothing writes in between. A store that goes has the type tag of the other.",
 	}
 )
 
@@ -65,6 +67,7 @@ type numberer struct {
 	generation, latest int32
 	ends               []int32
 	loads              *loadSearch // nil unless loads are followed
+	hasPostponed       bool
 }
 
 func number(c *pass.Context, f *edit.Func, followsLoads bool) {
@@ -85,6 +88,7 @@ func number(c *pass.Context, f *edit.Func, followsLoads bool) {
 	n.ends = append(n.ends[:0], make([]int32, f.NumBlocks())...)
 	n.latest = 0
 	n.loads = nil
+	n.hasPostponed = false
 	if followsLoads && f.MayHave(op.Load) {
 		n.loads = pass.Scratch[loadSearch](c)
 		n.loads.reset(c, f)
@@ -93,6 +97,19 @@ func number(c *pass.Context, f *edit.Func, followsLoads bool) {
 		n.walk(b)
 	}
 	flow.Tidy(f)
+	if n.hasPostponed {
+		number(c, f, false)
+	}
+}
+
+// postpones reports whether reusing an instruction must wait until loads have been followed. It would lose a promise
+// such as nsw, from which the search may have worked out addresses that are wrong for the new users.
+func (n *numberer) postpones(earlier, i *edit.Inst) bool {
+	if n.loads == nil || n.loads.aliases == nil || !promisesMore(earlier, i) {
+		return false
+	}
+	n.hasPostponed = true
+	return true
 }
 
 func (n *numberer) clobber() {
@@ -168,7 +185,7 @@ func (n *numberer) visitValue(i *edit.Inst, isConvergent bool) {
 	slot := n.table.slotOf(hashValue(i), func(other *edit.Inst) bool { return isEqual(other, i) })
 	earlier := slot.inst
 	if earlier == nil || !n.dominates(earlier, i) || earlier.Block() != i.Block() && (isConvergent || i.IsPhi()) ||
-		!n.Begin(reuseValue, i) {
+		n.postpones(earlier, i) || !n.Begin(reuseValue, i) {
 		slot.inst = i // what does not dominate this block dominates no later one
 		return
 	}
@@ -185,11 +202,12 @@ func (n *numberer) visitAccess(i *edit.Inst) {
 		held = valueOf(earlier)
 	}
 	switch {
-	case i.Op() == op.Load && held != nil && n.Begin(reuseAccess, i):
+	case i.Op() == op.Load && held != nil && !n.postpones(slot.inst, i) && n.Begin(reuseAccess, i):
 		weaken(slot.inst, i)
 		i.Replace(held)
 		return
-	case i.Op() == op.Store && held != nil && irx.Same(held, i.Operand(0)) && n.Begin(reuseAccess, i):
+	case i.Op() == op.Store && held != nil && irx.Same(held, i.Operand(0)) &&
+		slot.inst.Attachment("tbaa") == i.Attachment("tbaa") && n.Begin(reuseAccess, i):
 		i.Erase()
 		return
 	case i.Op() == op.Store:
@@ -219,8 +237,21 @@ func weaken(access, load *edit.Inst) {
 		access.SetAttachment("tbaa", nil)
 	}
 	for _, name := range edit.PoisoningMetadata {
-		if access.Attachment(name) != load.Attachment(name) && access.Attachment("noundef") == nil {
+		if onlyPromises(access, load, name) {
 			access.SetAttachment(name, nil)
 		}
 	}
+}
+
+// onlyPromises reports whether a kind of metadata may make an instruction poison where another is not.
+func onlyPromises(i, other *edit.Inst, name string) bool {
+	node := i.Attachment(name)
+	return node != nil && (node != other.Attachment(name) || !irx.Equal(i.Type(), other.Type())) &&
+		(i.Op() != op.Load || i.Attachment("noundef") == nil)
+}
+
+// promisesMore reports whether an instruction has a flag or metadata to lose before it can stand for another.
+func promisesMore(i, other *edit.Inst) bool {
+	return i.Flags()&^other.Flags() != 0 && !types.IsFloat(irx.Scalar(i.Type())) ||
+		slices.ContainsFunc(edit.PoisoningMetadata, func(name string) bool { return onlyPromises(i, other, name) })
 }

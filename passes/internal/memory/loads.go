@@ -87,7 +87,9 @@ func (s *loadSearch) replace(load *edit.Inst) bool {
 	if s == nil || s.eventOf(load) == nil || irx.IsTokenLike(load.Type()) {
 		return false
 	}
-	q := query{load: load, location: *s.locate(s.eventOf(load))}
+	e := s.eventOf(load)
+	e.location = s.analysis().Of(load) // afresh: as the source of another load it may have lost its type tag
+	q := query{load: load, location: e.location}
 	near := neighbourhoodOf(&q.location)
 	isFamiliar := s.seen[near] || s.seen[neighbourhood{near.anchor, anyLine}]
 	s.seen[near] = true
@@ -154,7 +156,8 @@ func (s *loadSearch) addSource(access *edit.Inst, l *alias.Location, q *query) b
 		held := access.ElemType()
 		ok = pun.CanTakeApart(s.Target, held, t, offset) &&
 			(!types.IsPointer(t) || irx.CanCast(op.BitCast, held, t) || !s.Target.IsGPU())
-		ok = ok && (access.Op() == op.Store || !spreadsPoison(s.Target, access, t, offset))
+		ok = ok && (access.Op() == op.Store || !spreadsPoison(s.Target, access, t, offset) &&
+			!promisesMore(access, q.load)) // which the addresses worked out so far may rest on
 	}
 	if ok {
 		s.sources = append(s.sources, found)

@@ -12,6 +12,7 @@ import (
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/target"
+	"github.com/llopt/llopt/pkg/target/known"
 )
 
 // piece is a range of a variable that becomes a variable of its own.
@@ -166,18 +167,38 @@ func (s *splitter) cutGap(start, end int64) {
 		return
 	}
 	for start < end {
-		t := scalarAt(s.Target, s.uses.alloca.ElemType(), start)
-		size := int64(0)
-		if t != nil && pun.IsPlain(s.Target, t) {
-			size = s.Target.StoreSize(t)
-		}
-		if size < 4 || start+size > end {
-			size = min(target.AlignAt(8, start), 1<<(bits.Len64(uint64(end-start))-1))
-			t = pun.Int(size)
-		}
+		t := s.carrierAt(start, end)
+		size := s.Target.StoreSize(t)
 		s.pieces = append(s.pieces, piece{start: start, end: start + size, t: t})
 		start += size
 	}
+}
+
+// carrierAt returns the type that the first bytes of a gap are moved as.
+func (s *splitter) carrierAt(start, end int64) types.Type {
+	variable := s.uses.alloca.ElemType()
+	if s.uses.alloca.NumOperands() > 0 {
+		variable = types.NewArray(uint64(s.uses.size/s.Target.AllocSize(variable)), variable)
+	}
+	if t := scalarAt(s.Target, variable, start); t != nil {
+		size := s.Target.StoreSize(t)
+		if start+size <= end && (size >= 4 && pun.IsPlain(s.Target, t) || s.isNonIntegral(t)) {
+			return t
+		}
+	}
+	size := min(target.AlignAt(8, start), 1<<(bits.Len64(uint64(end-start))-1))
+	for half := size / 2; half >= 2; half /= 2 {
+		if t := scalarAt(s.Target, variable, start+half); t != nil && s.isNonIntegral(t) {
+			size = half
+		}
+	}
+	return pun.Int(size)
+}
+
+// isNonIntegral reports whether t holds pointers that a collector may move, or that have more to them than their bits.
+func (s *splitter) isNonIntegral(t types.Type) bool {
+	space, isPointer := irx.Space(t)
+	return isPointer && s.Target.StoreSize(t) > 0 && !s.Target.IsIntegral(space)
 }
 
 // scalarAt returns the type of the scalar or vector that starts at an offset of t, or nil.
@@ -239,7 +260,8 @@ func (s *splitter) canRewrite(a access, p piece, numSpanned int) bool {
 	on := s.Target
 	shared := overlap(a, p, numSpanned)
 	if p.t == nil {
-		return a.t == nil && !on.HasTypedMemory()
+		// What is left of the transfer is a plain one, which may become a call.
+		return a.t == nil && !on.HasTypedMemory() && a.Known() != known.MemCpyInline && a.Known() != known.MemSetInline
 	}
 	if !pun.CanTakeApart(on, p.t, shared.t, shared.start-p.start) || a.t == nil && !on.AllowsType(shared.t) {
 		return false

@@ -199,9 +199,9 @@ func eraseDerived(from *edit.Inst) {
 
 func canLoadBefore(choice *edit.Inst, load chosenLoad) bool {
 	f := choice.Func()
-	end := load.offset + f.Module.Target.StoreSize(load.Type())
+	size := f.Module.Target.StoreSize(load.Type()) // 0 if it is not known
 	isSafe := func(pointer edit.Value) bool {
-		return address.IsDereferenceable(f, pointer, end, target.AlignAt(load.Align(), load.offset))
+		return size > 0 && address.IsDereferenceable(f, pointer, load.offset+size, target.AlignAt(load.Align(), load.offset))
 	}
 	if !choice.IsPhi() {
 		return isSafe(choice.Operand(1)) && isSafe(choice.Operand(2))

@@ -42,16 +42,25 @@ var library = sync.OnceValue(func() map[string]*Func {
 			rows[name] = row
 		}
 	}
-	add := func(effects Effects, names string) {
+	add := func(effects Effects, signature, names string) {
 		for name := range strings.FieldsSeq(names) {
-			rows[name] = &Func{Name: name, Effects: effects, signature: "..."}
+			rows[name] = &Func{Name: name, Effects: effects, signature: signature}
 		}
 	}
-	add(Traps, "abs labs llabs ffs ffsl ffsll fls flsl flsll isdigit isascii toascii htonl htons ntohl ntohs")
-	add(ReadsArgs|Traps, `strlen strnlen wcslen strcmp strncmp memcmp bcmp memchr memrchr strchr strrchr strstr
-		strpbrk strspn strcspn`)
-	add(ReadsArgs|ReadsHidden|Traps, "strcasecmp strncasecmp strcoll getenv")
-	add(Anything, `printf fprintf vprintf vfprintf puts fputs putchar putc fputc fwrite fflush perror
+	add(Traps, "I I", "abs labs llabs isdigit isascii toascii htonl htons ntohl ntohs")
+	add(Traps, "i i", "ffs ffsl ffsll")
+	add(ReadsArgs|Traps, "i p", "strlen wcslen")
+	add(ReadsArgs|Traps, "i p i", "strnlen")
+	add(ReadsArgs|Traps, "i p p", "strcmp strspn strcspn")
+	add(ReadsArgs|Traps, "i p p i", "strncmp memcmp bcmp")
+	add(ReadsArgs|Traps, "p p i", "strchr strrchr")
+	add(ReadsArgs|Traps, "p p i i", "memchr memrchr")
+	add(ReadsArgs|Traps, "p p p", "strstr strpbrk")
+	add(ReadsArgs|ReadsHidden|Traps, "i p p", "strcasecmp strcoll")
+	add(ReadsArgs|ReadsHidden|Traps, "i p p i", "strncasecmp")
+	add(Reads|Traps, "p p", "getenv")      // the program may own environ and its strings
+	add(Anything, "...", "fls flsl flsll") // only some systems have them
+	add(Anything, "...", `printf fprintf vprintf vfprintf puts fputs putchar putc fputc fwrite fflush perror
 		sprintf snprintf vsprintf vsnprintf scanf sscanf fscanf getchar getc fgetc fgets fread fopen fclose
 		strcpy stpcpy strncpy stpncpy strlcpy strcat strncat strlcat strdup strndup mempcpy memccpy bcopy bzero
 		atoi atol atoll atof strtol strtoll strtoul strtoull strtof strtod strtold qsort
