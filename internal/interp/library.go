@@ -9,9 +9,9 @@ import (
 
 func libraryBuiltin(row *known.Func) builtin {
 	switch row {
-	case known.Malloc, known.Calloc:
+	case known.Malloc, known.Calloc, known.New:
 		return (*frame).malloc
-	case known.Free:
+	case known.Free, known.Delete:
 		return (*frame).free
 	case known.CMemCpy, known.CMemMove, known.CMemSet:
 		return (*frame).libraryTransfer

@@ -222,9 +222,9 @@ func choice(i *edit.Inst) edit.Value {
 			return cond
 		}
 	}
-	// Where two integers are equal, either will do.
+	// Where two integers are equal, either will do, unless one may turn back into the pointer that it came from.
 	compare := edit.As(cond, op.ICmp)
-	if compare == nil || !compare.Pred().IsEquality() || !types.IsInt(i.Type()) {
+	if compare == nil || !compare.Pred().IsEquality() || !types.IsInt(i.Type()) || isAddress(x) || isAddress(y) {
 		return nil
 	}
 	a, b := compare.Operand(0), compare.Operand(1)
@@ -232,6 +232,11 @@ func choice(i *edit.Inst) edit.Value {
 		return cmp.Or(when(compare.Pred() == op.EQ, y), x)
 	}
 	return nil
+}
+
+func isAddress(v edit.Value) bool {
+	code, _ := castOf(v)
+	return code == op.PtrToInt
 }
 
 // Load returns what a load would read at a pointer into a variable that never changes, or nil.

@@ -9,6 +9,7 @@ import (
 	"github.com/llopt/llopt/pkg/analysis/loops"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
 )
 
 // CloseLoops puts f in loop-closed SSA form (LCSSA), in which a value leaves a
@@ -31,7 +32,8 @@ func CloseLoops(f *edit.Func, begin func(*edit.Inst) bool) {
 	for n := 0; n < len(work) && budget > 0; n++ {
 		def := work[n]
 		l := forest.Innermost(work[n].Block())
-		if l == nil || irx.IsTokenLike(def.Type()) {
+		// Lifetime markers and swifterror accesses must name an alloca itself.
+		if l == nil || irx.IsTokenLike(def.Type()) || def.Op() == op.Alloca {
 			continue
 		}
 		uses := c.usesOutside(def, l)

@@ -25,13 +25,15 @@ func isInterposable(m *ir.Module, linkage enum.Linkage, preemption enum.Preempti
 	switch linkage {
 	case enum.LinkageWeak, enum.LinkageLinkOnce, enum.LinkageCommon, enum.LinkageExternWeak:
 		return true
-	case enum.LinkageInternal, enum.LinkagePrivate:
-		return false
 	}
-	isLocal := preemption == enum.PreemptionDSOLocal || visibility == enum.VisibilityHidden ||
-		visibility == enum.VisibilityProtected
 	interposes, _ := ModuleFlag(m, "SemanticInterposition")
-	return !isLocal && interposes != 0
+	return interposes != 0 && IsPreemptible(linkage, preemption, visibility)
+}
+
+// IsPreemptible reports whether the loader may bind a symbol to a definition in another shared object.
+func IsPreemptible(linkage enum.Linkage, preemption enum.Preemption, visibility enum.Visibility) bool {
+	return linkage != enum.LinkageInternal && linkage != enum.LinkagePrivate && preemption != enum.PreemptionDSOLocal &&
+		visibility != enum.VisibilityHidden && visibility != enum.VisibilityProtected
 }
 
 // ModuleFlag returns the number that !llvm.module.flags gives a key.

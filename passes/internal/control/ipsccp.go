@@ -154,11 +154,14 @@ func forwardResult(c *pass.Context, node *callgraph.Node, learned map[*edit.Func
 			common = end.Operand(0)
 		}
 	}
+	if common == nil || slices.ContainsFunc(node.Find(op.Call), isGuard) {
+		return
+	}
 	for _, call := range node.Callers {
-		if common == nil || call.IsErased() || call.NumUses() == 0 || call.IsMustTail() || call.Func().HasAttr("optnone") {
+		if call.IsErased() || call.NumUses() == 0 || call.Func().HasAttr("optnone") {
 			continue
 		}
-		if c.Begin(constantResult, call) {
+		if !isSureTail(call) && !call.HasBundles() && c.Begin(constantResult, call) {
 			call.ReplaceUses(common)
 			learned[call.Func()] = true
 		}
@@ -196,4 +199,9 @@ func namesPositions(node *callgraph.Node) bool {
 
 func isFixedCall(call *edit.Inst) bool {
 	return call.IsMustTail() || slices.ContainsFunc(positional, call.CallHasAttr) || call.Func().HasAttr("optnone")
+}
+
+// isGuard reports whether a call may deoptimize, after which its function returns whatever the runtime computes.
+func isGuard(call *edit.Inst) bool {
+	return call.Direct() != nil && call.Direct().GlobalName == "llvm.experimental.guard"
 }

@@ -3,7 +3,6 @@ package control
 import (
 	"slices"
 
-	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/types"
 
 	"github.com/llopt/llopt/internal/partial"
@@ -225,12 +224,8 @@ func (s *simplifier) hoist(branch *edit.Inst) bool {
 	return true
 }
 
-// mustStayApart reports whether a call is nomerge, or is sure to be a jump as long as its return follows it.
-func mustStayApart(call *edit.Inst) bool {
-	convention := call.CallingConv()
-	return call.CallHasAttr("nomerge") ||
-		call.IsTail() && (convention == enum.CallingConvTail || convention == enum.CallingConvSwiftTail)
-}
+// mustStayApart reports whether two equal calls may not become one.
+func mustStayApart(call *edit.Inst) bool { return call.CallHasAttr("nomerge") || isSureTail(call) }
 
 // sink merges the last store of a block with that of the other way into its successor.
 func (s *simplifier) sink(b *edit.Block) bool {

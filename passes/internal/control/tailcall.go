@@ -127,3 +127,10 @@ func jumpBack(call *edit.Inst, header *edit.Block, phis []*edit.Inst) {
 	b.Jump(header)
 	call.Replace(irx.Poison(call.Type()))
 }
+
+// isSureTail reports whether a call is sure to be a jump, as long as a return of its result follows it.
+func isSureTail(call *edit.Inst) bool {
+	convention := call.CallingConv()
+	isGuaranteed := convention == enum.CallingConvTail || convention == enum.CallingConvSwiftTail
+	return call.IsMustTail() || call.IsTail() && isGuaranteed
+}

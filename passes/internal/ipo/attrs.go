@@ -33,16 +33,19 @@ var (
 	inferParameter = &pass.Rule{
 		Name:     "infer-parameter",
 		Identity: "f(ptr p) => f(ptr nocapture readonly p)",
-		When:     "Neither p nor a pointer derived from it is kept or compared, or written through.",
+		When: "Neither p nor a pointer derived from it is kept; nocapture rules out a compare too, and readonly a " +
+			"write. For a kernel's noalias argument, readonly lets the back end use its read-only cache.",
 	}
 )
 
 func inferAttrs(c *pass.Context, f *edit.Func) {
-	if !f.IsExact() || f.HasAttr("naked") || f.HasAttr("presplitcoroutine") || c.Target.IsKernel(f.IR) {
+	if !f.IsExact() || f.HasAttr("naked") || f.HasAttr("presplitcoroutine") {
 		return
 	}
-	if attrs := newAttrs(f, effectsOf(f)); attrs != nil && c.BeginIn(inferEffects, f) {
-		f.AddAttrs(attrs...)
+	if !c.Target.IsKernel(f.IR) { // which has no caller to tell
+		if attrs := newAttrs(f, effectsOf(f)); attrs != nil && c.BeginIn(inferEffects, f) {
+			f.AddAttrs(attrs...)
+		}
 	}
 	for _, p := range f.Params {
 		if !types.IsPointer(p.Type()) {
@@ -162,44 +165,59 @@ func newParamAttrs(p *edit.Param) (attrs []irx.Attr) {
 	has := func(names ...string) bool {
 		return slices.ContainsFunc(names, func(name string) bool { return irx.HasAttr(p.IR.Attrs, name) })
 	}
-	if has("nocapture", "captures", "returned", "inalloca", "preallocated", "swifterror") {
+	if has("returned", "inalloca", "preallocated", "swifterror") || has(capturing...) && has(accessing...) {
 		return nil
 	}
-	isKept, isWritten := usesOf(p)
-	if isKept {
+	uses, ok := usesOf(p)
+	if !ok {
 		return nil
 	}
-	attrs = append(attrs, irx.Attr{Name: "nocapture"})
-	if !isWritten && !has("readonly", "readnone", "writeonly", "writable") {
+	if !uses.isCompared && !has(capturing...) {
+		attrs = append(attrs, irx.Attr{Name: "nocapture"})
+	}
+	if !uses.isWritten && !has(accessing...) {
 		attrs = append(attrs, irx.Attr{Name: "readonly"})
 	}
 	return attrs
 }
 
-// usesOf reports whether anything about a pointer may outlive the call, and whether it may be written through.
-func usesOf(p *edit.Param) (isKept, isWritten bool) {
-	const mostPointers = 64
+// A parameter gets no second attribute of either kind.
+var (
+	capturing = []string{"nocapture", "captures"}
+	accessing = []string{"readonly", "readnone", "writeonly", "writable"}
+)
+
+type pointerUses struct{ isCompared, isWritten bool }
+
+// usesOf returns what is done with a pointer. It fails if a copy of it may be kept.
+func usesOf(p *edit.Param) (uses pointerUses, ok bool) {
+	const mostChoices = 64
 	var room [8]edit.Def
-	pointers := append(room[:0], p)
-	for n := 0; n < len(pointers); n++ {
-		for use := range pointers[n].Uses() {
+	var choices []*edit.Inst
+	for work := append(room[:0], p); len(work) > 0; work = work[1:] {
+		for use := range work[0].Uses() {
 			switch user := use.User(); {
-			case user.Op() == op.GEP || user.Op() == op.BitCast || user.Op() == op.AddrSpaceCast ||
-				user.IsPhi() || user.Op() == op.Select:
-				if len(pointers) > mostPointers {
-					return true, true
+			case user.Op() == op.GEP || user.Op() == op.BitCast || user.Op() == op.AddrSpaceCast:
+				work = append(work, user)
+			case user.IsPhi() || user.Op() == op.Select:
+				if len(choices) > mostChoices {
+					return uses, false
 				}
-				if !slices.Contains(pointers, edit.Def(user)) {
-					pointers = append(pointers, user)
+				if !slices.Contains(choices, user) {
+					choices = append(choices, user)
+					work = append(work, user)
 				}
+			case user.Op() == op.ICmp:
+				uses.isCompared = true
 			case use == user.AddressUse() && !user.IsVolatile():
-				isWritten = isWritten || user.Op() != op.Load
+				uses.isWritten = uses.isWritten || user.Op() != op.Load
 			case user.Op().IsCall() && use.Index() < user.NumArgs() && !alias.Captures(user, use.Index()):
-				isWritten = isWritten || user.Effects().Any(known.WritesArgs) && !user.ArgHasAttr(use.Index(), "readonly")
+				mayWrite := user.Effects().Any(known.WritesArgs) && !user.ArgHasAttr(use.Index(), "readonly")
+				uses.isWritten = uses.isWritten || mayWrite
 			default:
-				return true, true
+				return uses, false
 			}
 		}
 	}
-	return false, isWritten
+	return uses, true
 }

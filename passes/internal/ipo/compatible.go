@@ -25,6 +25,10 @@ func (in *inliner) incompatibility(call *edit.Inst, callee *edit.Func, body *sum
 		return "the call is musttail, or has an operand bundle or another convention"
 	case call.Op() == op.Invoke && call.Targets()[1].FirstNonPhi().Op() != op.LandingPad:
 		return "the call unwinds to a funclet"
+	case in.lastPinned != nil && call.Block() == in.lastPinned.Block() && call.Precedes(in.lastPinned):
+		return "it stands ahead of a call that must stay in the entry block"
+	case body.padType != nil && in.padType != nil && !irx.Equal(body.padType, in.padType):
+		return "the landing pads of the two have different types"
 	case callee.IR.GC != caller.IR.GC:
 		return "the two have different garbage collectors"
 	case body.needsPersonality && caller.IR.Personality != nil &&

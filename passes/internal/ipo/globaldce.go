@@ -144,7 +144,7 @@ func findLive(c *pass.Context, m *edit.Module) map[constant.Constant]bool {
 	return live
 }
 
-// appendTied appends the globals to which the metadata of another ties its section.
+// appendTied appends the globals that the metadata of another names, as !associated and !func_sanitize do.
 func appendTied(mentions []constant.Constant, global constant.Constant) []constant.Constant {
 	var attachments ir.Metadata
 	switch g := global.(type) {
@@ -154,9 +154,6 @@ func appendTied(mentions []constant.Constant, global constant.Constant) []consta
 		attachments = g.Metadata
 	}
 	for _, attachment := range attachments {
-		if attachment.Name != "associated" && attachment.Name != "implicit.ref" {
-			continue
-		}
 		for _, item := range irx.Items(attachment.Node) {
 			if tied, ok := irx.ValueIn(item).(constant.Constant); ok {
 				mentions = irx.AppendGlobals(mentions, tied)

@@ -31,7 +31,8 @@ var (
 	callAliasee = &pass.Rule{
 		Name:     "call-aliasee",
 		Identity: "call alias => call its function",
-		When:     "The linker can replace neither, nor discard the function with its comdat.",
+		When: "The linker can replace neither, nor discard the function with its comdat. " +
+			"If the alias is bound within its library, so is the function.",
 	}
 	neverWritten = &pass.Rule{
 		Name:     "never-written",
@@ -99,6 +100,11 @@ func resolveAliases(c *pass.Context, m *edit.Module) {
 		f, ok := alias.Aliasee.(*ir.Func)
 		// An internal name is gone if the linker takes another copy of its comdat.
 		if !ok || f.Comdat != nil && isInternal(f.Linkage) {
+			continue
+		}
+		// A library calls its own functions through hidden aliases, to keep the loader out of it.
+		if irx.IsPreemptible(f.Linkage, f.Preemption, f.Visibility) &&
+			!irx.IsPreemptible(alias.Linkage, alias.Preemption, alias.Visibility) {
 			continue
 		}
 		if irx.Equal(alias.Type(), f.Type()) && !irx.IsInterposable(m.IR, alias) && !irx.IsInterposable(m.IR, f) {

@@ -1,7 +1,10 @@
 package ipo
 
 import (
+	"slices"
+
 	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/types"
 
 	"github.com/llopt/llopt/internal/partial"
 	"github.com/llopt/llopt/pkg/edit"
@@ -69,6 +72,10 @@ type inliner struct {
 	// addedStack is how many bytes the copied bodies have added to the frame.
 	addedStack  int64
 	isRecursive bool
+	// lastPinned is the last call that must stay in the entry block, or nil.
+	lastPinned *edit.Inst
+	// padType is the type that all landing pads of the caller must have, or nil if it has none.
+	padType types.Type
 }
 
 type site struct {
@@ -85,13 +92,12 @@ func inlineCalls(c *pass.Context, f *edit.Func, weighs bool) {
 	in.work = in.work[:0]
 	in.addedStack = 0
 	in.isRecursive = false
+	in.lastPinned = nil
+	in.padType = nil
 	weighs = weighs && !f.HasAttr("optnone")
 	for _, b := range flow.OrderOf(f).Blocks {
 		for i := range b.Insts() {
-			if i.Op() == op.Call || i.Op() == op.Invoke {
-				in.work = append(in.work, site{call: i})
-				in.isRecursive = in.isRecursive || in.isUnfinished(i.Direct())
-			}
+			in.note(i)
 		}
 	}
 	edits := f.FlowEdits()
@@ -111,6 +117,23 @@ func inlineCalls(c *pass.Context, f *edit.Func, weighs bool) {
 		flow.Tidy(f)
 	}
 }
+
+// note records what an instruction of the caller means for inlining into it.
+func (in *inliner) note(i *edit.Inst) {
+	switch i.Op() {
+	case op.LandingPad:
+		in.padType = i.Type()
+	case op.Call, op.Invoke:
+		in.work = append(in.work, site{call: i})
+		callee := i.Direct()
+		in.isRecursive = in.isRecursive || in.isUnfinished(callee)
+		if callee != nil && slices.Contains(tiedToEntry, callee.GlobalName) {
+			in.lastPinned = i
+		}
+	}
+}
+
+var tiedToEntry = []string{"llvm.localescape", "llvm.experimental.convergence.entry"}
 
 // isUnfinished reports whether a callee has a body that waits for the caller, to which it may then lead back.
 func (in *inliner) isUnfinished(callee *ir.Func) bool {

@@ -18,6 +18,9 @@ func (in *inliner) inline(s site, callee *edit.Func, body *summary) {
 	call := s.call
 	s.isTail = call.IsTail()
 	in.addedStack += body.stack
+	if body.padType != nil {
+		in.padType = body.padType
+	}
 	mergeAttrs(in.caller, callee, body)
 	in.caller.NoteInlined(callee)
 	if call.Op() == op.Invoke && !body.mayThrow {

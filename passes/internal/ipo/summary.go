@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/types"
 
 	"github.com/llopt/llopt/internal/partial"
 	"github.com/llopt/llopt/pkg/edit"
@@ -23,6 +24,7 @@ type summary struct {
 	blocks   []*edit.Block // in reverse postorder
 	cost     int           // of all its instructions
 	stack    int64         // the bytes of its variables
+	padType  types.Type    // of its landing pads, or nil
 
 	isForced, isForbidden, isHinted, isCold bool
 	hasCycle, isReducible                   bool
@@ -55,8 +57,11 @@ func summarize(f *edit.Func) *summary {
 		}
 		for i := range b.Insts() {
 			s.cost += partial.Cost(i)
-			if i.Op() == op.Alloca {
+			switch i.Op() {
+			case op.Alloca:
 				s.stack += sizeOf(i)
+			case op.LandingPad:
+				s.padType = i.Type()
 			}
 			s.obstacle = cmp.Or(s.obstacle, obstacleIn(i))
 			s.needsPersonality = s.needsPersonality || i.Op() == op.LandingPad || i.Op() == op.Resume

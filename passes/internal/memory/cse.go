@@ -53,7 +53,7 @@ var (
 	reuseAccess = &pass.Rule{
 		Name:     "reuse-access",
 		Identity: "store x, p; load p => x; x = load p; store x, p => no store",
-		When:     "Both are simple, and nothing writes in between. A store that goes has the type tag of the other.",
+		When:     "Both are simple, and nothing writes in between. A store that goes has the !tbaa and !captures of the other.",
 	}
 )
 
@@ -207,7 +207,7 @@ func (n *numberer) visitAccess(i *edit.Inst) {
 		i.Replace(held)
 		return
 	case i.Op() == op.Store && held != nil && irx.Same(held, i.Operand(0)) &&
-		slot.inst.Attachment("tbaa") == i.Attachment("tbaa") && n.Begin(reuseAccess, i):
+		sameAttachments(slot.inst, i, "tbaa", "captures") && n.Begin(reuseAccess, i):
 		i.Erase()
 		return
 	case i.Op() == op.Store:
@@ -241,6 +241,10 @@ func weaken(access, load *edit.Inst) {
 			access.SetAttachment(name, nil)
 		}
 	}
+}
+
+func sameAttachments(i, other *edit.Inst, names ...string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return i.Attachment(name) != other.Attachment(name) })
 }
 
 // onlyPromises reports whether a kind of metadata may make an instruction poison where another is not.

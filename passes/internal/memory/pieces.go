@@ -182,7 +182,8 @@ func (s *splitter) carrierAt(start, end int64) types.Type {
 	}
 	if t := scalarAt(s.Target, variable, start); t != nil {
 		size := s.Target.StoreSize(t)
-		if start+size <= end && (size >= 4 && pun.IsPlain(s.Target, t) || s.isNonIntegral(t)) {
+		isAllowed := types.IsInt(t) || types.IsPointer(t) || !s.uses.alloca.Func().HasAttr("noimplicitfloat")
+		if start+size <= end && (size >= 4 && pun.IsPlain(s.Target, t) && isAllowed || s.isNonIntegral(t)) {
 			return t
 		}
 	}

@@ -9,11 +9,14 @@ import (
 
 // The functions of the C and C++ libraries that manage and move memory.
 var (
-	// Malloc also stands for operator new, and for OpenMP's allocator of shared variables.
+	// Malloc also stands for OpenMP's allocator of shared variables, and Free for its counterpart.
 	Malloc = &Func{Name: "malloc", Effects: hidden | Unwinds, signature: "p i"}
 	Calloc = &Func{Name: "calloc", Effects: hidden, signature: "p i i"}
-	// Free also stands for operator delete, and for OpenMP's counterpart.
-	Free     = &Func{Name: "free", Effects: args | hidden | Traps, signature: "void p ..."}
+	Free   = &Func{Name: "free", Effects: args | hidden | Traps, signature: "void p ..."}
+	// A program may replace these two operators, and a failed allocation calls its handler.
+	New    = &Func{Name: "operator new", Effects: Anything, signature: "p i"}
+	Delete = &Func{Name: "operator delete", Effects: Anything, signature: "void p ..."}
+
 	CMemCpy  = &Func{Name: "memcpy", Effects: args | Traps, signature: "p p p i"}
 	CMemMove = &Func{Name: "memmove", Effects: args | Traps, signature: "p p p i"}
 	CMemSet  = &Func{Name: "memset", Effects: WritesArgs | Traps, signature: "p p i32 i"}
@@ -34,8 +37,8 @@ func InLibrary(f *ir.Func) *Func {
 var library = sync.OnceValue(func() map[string]*Func {
 	rows := map[string]*Func{}
 	for row, names := range map[*Func]string{
-		Malloc: "malloc _Znwm _Znam _Znwj _Znaj __kmpc_alloc_shared", Calloc: "calloc",
-		Free:    "free _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm _ZdlPvj _ZdaPvj __kmpc_free_shared",
+		Malloc: "malloc __kmpc_alloc_shared", Calloc: "calloc", Free: "free __kmpc_free_shared",
+		New: "_Znwm _Znam _Znwj _Znaj", Delete: "_ZdlPv _ZdaPv _ZdlPvm _ZdaPvm _ZdlPvj _ZdaPvj",
 		CMemCpy: "memcpy", CMemMove: "memmove", CMemSet: "memset",
 	} {
 		for name := range strings.FieldsSeq(names) {
