@@ -96,7 +96,7 @@ var bottomUp = []string{
 var finish = []string{
 	"elim-avail-extern", "globalopt", "globaldce",
 	"lower-constant-intrinsics", "tailcallelim", "sroa", "sccp", "licm", "indvars",
-	"loop-deletion", "gvn", "instcombine", "simplifycfg",
+	"loop-deletion", "gvn", "instcombine", "simplifycfg", "amdgpu-attributor",
 }
 
 // Optimizing returns the names of the passes of -O1, -O2 and -O3, which differ in how far they may grow the code.

@@ -17,6 +17,12 @@ const (
 	AMDRemainder = 18
 )
 
+// AMDHiddenPointers is the offset at which the sizes end, and the pointers to the runtime's services begin.
+const AMDHiddenPointers = 72
+
+// AMDGroupSizes names the attribute with the least and the greatest size of the work-groups that run a function.
+const AMDGroupSizes = "amdgpu-flat-work-group-size"
+
 // HasHiddenSizes reports whether those arguments exist, as they do from version 5 of AMD's code objects.
 func (t *Target) HasHiddenSizes(m *ir.Module) bool {
 	version, _ := irx.ModuleFlag(m, "amdhsa_code_object_version")

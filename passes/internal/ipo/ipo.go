@@ -5,5 +5,8 @@ import "github.com/llopt/llopt/pkg/pass"
 
 // Passes lists the passes of the family.
 func Passes() []*pass.Pass {
-	return []*pass.Pass{inlinePass, alwaysInlinePass, functionAttrsPass, globalOptPass, globalDCEPass, elimAvailExternPass}
+	return []*pass.Pass{
+		inlinePass, alwaysInlinePass, functionAttrsPass, globalOptPass, globalDCEPass, elimAvailExternPass,
+		amdAttributorPass,
+	}
 }
