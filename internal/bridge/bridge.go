@@ -95,7 +95,7 @@ func reread(ctx context.Context, m *ir.Module, text string, jobs int) error {
 	if err != nil {
 		return err
 	}
-	delete(file.Module.NamedMetadataDefs, "") // the irx.ModuleExtra
+	delete(file.Module.NamedMetadataDefs, "") // the extra.Module
 	file.Module.TypeDefs = withSynonyms(file.Module.TypeDefs, m.TypeDefs)
 	transplant(file.Module, m)
 	return nil

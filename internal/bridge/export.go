@@ -6,6 +6,7 @@ import (
 	"github.com/llir/llvm/ir"
 	"github.com/pkg/errors"
 
+	"github.com/llopt/llopt/internal/extra"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 )
@@ -47,20 +48,20 @@ func Export(m *ir.Module) error {
 
 // dropHints takes from an instruction what it is still right without, and llir has no field for.
 func dropHints(view *irx.View) {
-	extra := irx.ExtraOf(*view.Metadata)
-	extra.Flags = 0
-	extra.PredOrder = nil
-	if extra.Align != 0 {
+	fields := extra.Of(*view.Metadata)
+	fields.Flags = 0
+	fields.PredOrder = nil
+	if fields.Align != 0 {
 		const widestPointer = 64
 		width := irx.ScalarBits(view.Operand(1).Type())
 		if width == 0 {
 			width = widestPointer
 		}
-		if 8*int(extra.Align) >= width { // an atomic with no alignment has that of its size
-			extra.Align = 0
+		if 8*int(fields.Align) >= width { // an atomic with no alignment has that of its size
+			fields.Align = 0
 		}
 	}
-	irx.SetExtra(view.Metadata, extra)
+	extra.Set(view.Metadata, fields)
 }
 
 // respellAlignments uses llir's own types for the attributes that are written otherwise in a group.

@@ -12,6 +12,8 @@ import (
 	"github.com/llir/llvm/ir/metadata"
 	"github.com/llir/llvm/ir/types"
 
+	"github.com/llopt/llopt/internal/extra"
+	"github.com/llopt/llopt/internal/syntax"
 	"github.com/llopt/llopt/pkg/irx"
 )
 
@@ -152,7 +154,7 @@ func fills(t types.Type, n uint64, elems []constant.Constant) bool {
 // newerSyntax names an object that llir cannot print, or returns "".
 func newerSyntax(object reflect.Value) string {
 	switch object := object.Interface().(type) {
-	case *irx.Extra:
+	case *extra.Fields:
 		return "a property that is newer than LLVM 14"
 	case *irx.DebugRecord, *irx.InstPtrToAddr, *irx.UnwindingAsm:
 		return fmt.Sprintf("a %T", object)
@@ -166,7 +168,7 @@ func newerSyntax(object reflect.Value) string {
 		}
 	case *ir.InstAtomicRMW:
 		if object.Op > enum.AtomicOpXor {
-			return "atomicrmw " + irx.AtomicOpName(object.Op)
+			return "atomicrmw " + syntax.AtomicOpName(object.Op)
 		}
 	}
 	return ""

@@ -16,6 +16,7 @@ import (
 	"github.com/llir/llvm/ir"
 
 	"github.com/llopt/llopt/internal/parallel"
+	"github.com/llopt/llopt/internal/syntax"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/llopt"
 	"github.com/llopt/llopt/pkg/pass"
@@ -109,7 +110,7 @@ type pagePass struct {
 
 // spelled returns the record for a function as the IR spells it, with or without its @.
 func (page *Page) spelled(ident string) *pageFunc {
-	return page.function(irx.Unescape(strings.Trim(strings.TrimPrefix(ident, "@"), `"`)))
+	return page.function(syntax.Unescape(strings.Trim(strings.TrimPrefix(ident, "@"), `"`)))
 }
 
 func (page *Page) function(symbol string) *pageFunc {

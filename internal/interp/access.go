@@ -11,6 +11,8 @@ import (
 	"github.com/llir/llvm/ir/metadata"
 	"github.com/llir/llvm/ir/types"
 
+	"github.com/llopt/llopt/internal/extra"
+	"github.com/llopt/llopt/internal/syntax"
 	"github.com/llopt/llopt/pkg/arith"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
@@ -77,10 +79,10 @@ func (c *compiler) access(raw irx.Inst, i *inst) *access {
 		a.volatile = raw.Volatile && !namesRegisters(raw.Dst)
 	case *ir.InstCmpXchg:
 		a = access{volatile: raw.Volatile, ordering: raw.SuccessOrdering}
-		a.align = cmp.Or(int64(irx.ExtraOf(md).Align), i.args[1].size)
+		a.align = cmp.Or(int64(extra.Of(md).Align), i.args[1].size)
 	case *ir.InstAtomicRMW:
-		a = access{volatile: raw.Volatile, ordering: raw.Ordering, operation: irx.AtomicOpName(raw.Op)}
-		a.align = cmp.Or(int64(irx.ExtraOf(md).Align), i.args[1].size)
+		a = access{volatile: raw.Volatile, ordering: raw.Ordering, operation: syntax.AtomicOpName(raw.Op)}
+		a.align = cmp.Or(int64(extra.Of(md).Align), i.args[1].size)
 	case *ir.InstFence:
 		a.ordering = raw.Ordering
 	default:

@@ -1,6 +1,7 @@
 package partial
 
 import (
+	"github.com/llopt/llopt/internal/cfg"
 	"github.com/llopt/llopt/internal/simplify"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/flow"
@@ -195,8 +196,8 @@ func (c *Copier) copyTerminator(block *edit.Block) {
 	b := edit.AtEnd(own.end)
 	if end.Op() == op.Br {
 		own.taken = end.Targets()[0]
-	} else if flow.IsChoice(end) && !c.KeepsBranches {
-		own.taken = flow.Taken(end, c.Of(end.Operand(0)))
+	} else if cfg.IsChoice(end) && !c.KeepsBranches {
+		own.taken = cfg.Taken(end, c.Of(end.Operand(0)))
 	}
 	if own.taken == nil {
 		c.keep(end, b.Copy(end, func(v edit.Value) edit.Value {
@@ -212,7 +213,7 @@ func (c *Copier) copyTerminator(block *edit.Block) {
 		return
 	}
 	branch := b.At(end).Br(c.target(block, own.taken))
-	if end.Attachment(flow.LoopHints) != nil && flow.Repeated(end, c.position) == own.taken {
+	if end.Attachment(flow.LoopHints) != nil && cfg.Repeated(end, c.position) == own.taken {
 		branch.CopyAttachments(end, flow.LoopHints)
 	}
 	c.keep(end, branch)

@@ -10,10 +10,10 @@ import (
 	"github.com/llir/llvm/ir/constant"
 	"github.com/llir/llvm/ir/types"
 
+	"github.com/llopt/llopt/internal/cfg"
 	"github.com/llopt/llopt/internal/simplify"
 	"github.com/llopt/llopt/pkg/analysis/address"
 	"github.com/llopt/llopt/pkg/edit"
-	"github.com/llopt/llopt/pkg/flow"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/target/known"
@@ -174,10 +174,10 @@ func (e *Evaluator) Of(v edit.Value) Fact {
 
 // taken returns the one way out of a block that is taken, or nil.
 func (e *Evaluator) taken(end *edit.Inst) *edit.Block {
-	if !flow.IsChoice(end) {
+	if !cfg.IsChoice(end) {
 		return nil
 	}
-	return flow.Taken(end, e.Of(end.Operand(0)).Constant())
+	return cfg.Taken(end, e.Of(end.Operand(0)).Constant())
 }
 
 // step evaluates an instruction other than a phi, and returns what it would still cost.

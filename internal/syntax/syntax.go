@@ -84,3 +84,24 @@ func AppendSpace(buf []byte, space types.AddrSpace) []byte {
 	}
 	return append(strconv.AppendUint(append(buf, " addrspace("...), uint64(space), 10), ')')
 }
+
+// Unescape decodes the inside of an LLVM string literal.
+func Unescape(s string) string {
+	if strings.IndexByte(s, '\\') < 0 {
+		return s
+	}
+	out := make([]byte, 0, len(s))
+	for i := 0; i < len(s); i++ {
+		c := s[i]
+		if c == '\\' && i+1 < len(s) && s[i+1] == '\\' {
+			i++
+		} else if c == '\\' && i+2 < len(s) {
+			if code, err := strconv.ParseUint(s[i+1:i+3], 16, 8); err == nil {
+				c = byte(code)
+				i += 2
+			}
+		}
+		out = append(out, c)
+	}
+	return string(out)
+}

@@ -7,7 +7,7 @@ import (
 	"github.com/llir/llvm/ir/enum"
 
 	"github.com/llopt/llopt/internal/interp"
-	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/internal/syntax"
 )
 
 // isExported reports whether other modules or the host may rely on a definition.
@@ -55,7 +55,7 @@ func (p *pair) compareSymbols(was, is *interp.Symbol) Result {
 	case was.TypePrint != is.TypePrint:
 		return differs("it is of type %s", was.SpellType(), is.SpellType())
 	case was.Convention != is.Convention:
-		return differs("its convention is %s", irx.CallingConvName(was.Convention), irx.CallingConvName(is.Convention))
+		return differs("its convention is %s", syntax.CallingConvName(was.Convention), syntax.CallingConvName(is.Convention))
 	case !was.Constant && is.Constant:
 		return differs("it is %s", "a variable", "a constant")
 	case was.Contents != is.Contents:

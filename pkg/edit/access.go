@@ -7,6 +7,7 @@ import (
 	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/types"
 
+	"github.com/llopt/llopt/internal/extra"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 )
@@ -51,7 +52,7 @@ func (i *Inst) Align() int64 {
 	if field := alignField(i.shell()); field != nil {
 		align = *field
 	} else if i.op == op.CmpXchg || i.op == op.AtomicRMW {
-		return cmp.Or(int64(irx.ExtraOf(i.md).Align), i.Func().Module.Target.StoreSize(i.ElemType()))
+		return cmp.Or(int64(extra.Of(i.md).Align), i.Func().Module.Target.StoreSize(i.ElemType()))
 	}
 	if align == 0 {
 		return i.Func().Module.Target.Align(i.ElemType())

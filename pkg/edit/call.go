@@ -4,6 +4,7 @@ import (
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/enum"
 
+	"github.com/llopt/llopt/internal/extra"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/target/known"
@@ -94,7 +95,7 @@ func (i *Inst) fits(callee *ir.Func, numArgs int) bool {
 	if !irx.Equal(i.typ, sig.RetType) || numArgs < len(sig.Params) {
 		return false
 	}
-	if stated := irx.ExtraOf(i.md).Sig; sig.Variadic || stated != nil {
+	if stated := extra.Of(i.md).Sig; sig.Variadic || stated != nil {
 		if irx.IsOpaque(callee.Typ) && (stated == nil || !irx.Equal(stated, sig)) {
 			return false
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/llir/llvm/ir"
 
+	"github.com/llopt/llopt/internal/extra"
 	"github.com/llopt/llopt/pkg/irx"
 )
 
@@ -166,7 +167,7 @@ func (i *Inst) writeHeader(raw irx.Inst, view *irx.View) {
 	}
 	if len(i.md) > 0 {
 		*view.Metadata = i.md
-		view.Flags |= irx.ExtraOf(i.md).Flags
+		view.Flags |= extra.Of(i.md).Flags
 	}
 	view.SetFlags(i.flags)
 }

@@ -5,6 +5,7 @@ import (
 	"github.com/llir/llvm/ir/constant"
 	"github.com/llir/llvm/ir/types"
 
+	"github.com/llopt/llopt/internal/extra"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 )
@@ -104,7 +105,7 @@ func (f *Func) open(keepsStructs bool) {
 	f.Forget()
 	f.edits = edits
 	f.isOpen = true
-	f.IR.Blocks = irx.Lend(f.IR, f.String)
+	f.IR.Blocks = extra.Lend(f.IR, f.String)
 }
 
 // IsOpen reports whether the nodes hold the body.

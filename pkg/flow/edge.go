@@ -26,16 +26,3 @@ func SplitEdge(end *edit.Inst, n int) *edit.Block {
 	}
 	return middle
 }
-
-// Repeated returns the header of the innermost loop that a terminator goes back to, or nil. Its hints
-// are about that loop alone. Blocks have positions in reverse postorder from 1, or 0 if they do not count.
-func Repeated(end *edit.Inst, position func(*edit.Block) int) (header *edit.Block) {
-	latest := 0
-	for _, target := range end.Targets() {
-		if n := position(target); latest < n && n <= position(end.Block()) {
-			header = target
-			latest = n
-		}
-	}
-	return header
-}

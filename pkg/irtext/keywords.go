@@ -6,7 +6,7 @@ import (
 
 	"github.com/llir/llvm/ir/enum"
 
-	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/internal/syntax"
 	"github.com/llopt/llopt/pkg/op"
 )
 
@@ -65,8 +65,8 @@ var (
 		"acquire": enum.AtomicOrderingAcquire, "release": enum.AtomicOrderingRelease,
 		"acq_rel": enum.AtomicOrderingAcquireRelease, "seq_cst": enum.AtomicOrderingSequentiallyConsistent,
 	}
-	atomicOps    = spelledBy(irx.AtomicOpName, enum.AtomicOpAdd, irx.LastAtomicOp)
-	callingConvs = spelledBy(irx.CallingConvName, enum.CallingConvC, irx.LastCallingConv)
+	atomicOps    = spelledBy(syntax.AtomicOpName, enum.AtomicOpAdd, syntax.LastAtomicOp)
+	callingConvs = spelledBy(syntax.CallingConvName, enum.CallingConvC, syntax.LastCallingConv)
 	opcodes      = between(op.Add, op.Unreachable)
 
 	typeAttrs = wordSet("byval byref sret inalloca preallocated elementtype")

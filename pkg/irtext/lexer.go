@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/llopt/llopt/internal/syntax"
-	"github.com/llopt/llopt/pkg/irx"
 )
 
 // kind classifies a token. Punctuation is its own byte.
@@ -196,7 +195,7 @@ func (l *lexer) quoted(at int) (string, int) {
 	if length < 0 {
 		l.failAt(at, "this string is not closed")
 	}
-	return irx.Unescape(l.source[at+1 : at+1+length]), at + length + 2
+	return syntax.Unescape(l.source[at+1 : at+1+length]), at + length + 2
 }
 
 func (l *lexer) word(at int) {
@@ -248,7 +247,7 @@ func (l *lexer) sigil(at int) {
 		for l.byteAt(l.end) == '\\' {
 			l.end = l.nameEnd(l.end + 1)
 		}
-		l.text = irx.Unescape(l.source[at+1 : l.end])
+		l.text = syntax.Unescape(l.source[at+1 : l.end])
 	case syntax.IsNameByte(first):
 		l.end = l.nameEnd(at + 1)
 		l.text = l.source[at+1 : l.end]

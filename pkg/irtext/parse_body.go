@@ -9,6 +9,7 @@ import (
 	"github.com/llir/llvm/ir/types"
 	"github.com/llir/llvm/ir/value"
 
+	"github.com/llopt/llopt/internal/extra"
 	"github.com/llopt/llopt/pkg/irx"
 )
 
@@ -210,8 +211,8 @@ func (p *parser) keepPredOrders() {
 			}
 		})
 		p.view.Decode(comment.block.Term)
-		extra := irx.ExtraOf(*p.view.Metadata)
-		extra.PredOrder = order
-		irx.SetExtra(p.view.Metadata, extra)
+		fields := extra.Of(*p.view.Metadata)
+		fields.PredOrder = order
+		extra.Set(p.view.Metadata, fields)
 	}
 }

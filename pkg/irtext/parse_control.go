@@ -8,6 +8,7 @@ import (
 	"github.com/llir/llvm/ir/types"
 	"github.com/llir/llvm/ir/value"
 
+	"github.com/llopt/llopt/internal/extra"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 )
@@ -125,7 +126,7 @@ func (p *parser) callSite(inst irx.Inst) {
 	if sig != nil {
 		*site.Result = sig.RetType
 		if sig.Variadic && !p.typed {
-			irx.SetExtra(site.Metadata, irx.Extra{Sig: sig})
+			extra.Set(site.Metadata, extra.Fields{Sig: sig})
 		}
 	}
 	p.checkResult(start, *site.Result)

@@ -9,6 +9,7 @@ import (
 	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/types"
 
+	"github.com/llopt/llopt/internal/extra"
 	"github.com/llopt/llopt/internal/syntax"
 	"github.com/llopt/llopt/pkg/irx"
 )
@@ -175,7 +176,7 @@ func (p *parser) variableTail(g *ir.Global) {
 			g.Metadata = append(g.Metadata, p.attachment())
 		}
 	}
-	irx.SetExtra(&g.Metadata, irx.Extra{Properties: properties})
+	extra.Set(&g.Metadata, extra.Fields{Properties: properties})
 	g.FuncAttrs = p.funcAttrList()
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/llir/llvm/ir/types"
 	"github.com/llir/llvm/ir/value"
 
+	"github.com/llopt/llopt/internal/extra"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 )
@@ -194,7 +195,7 @@ func (p *parser) memoryAccess(code op.Code) irx.Inst {
 			SyncScope: p.syncScope(), SuccessOrdering: p.ordering(), FailureOrdering: p.ordering(),
 		}
 		swap.Typ = types.NewStruct(swap.New.Type(), types.I1)
-		irx.SetExtra(&swap.Metadata, irx.Extra{Align: p.optionalAlign()})
+		extra.Set(&swap.Metadata, extra.Fields{Align: p.optionalAlign()})
 		return swap
 	case op.AtomicRMW:
 		update := &ir.InstAtomicRMW{
@@ -202,7 +203,7 @@ func (p *parser) memoryAccess(code op.Code) irx.Inst {
 			Dst: p.typedValue(), X: p.nextValue(), SyncScope: p.syncScope(), Ordering: p.ordering(),
 		}
 		update.Typ = update.X.Type()
-		irx.SetExtra(&update.Metadata, irx.Extra{Align: p.optionalAlign()})
+		extra.Set(&update.Metadata, extra.Fields{Align: p.optionalAlign()})
 		return update
 	}
 	list := p.typedValue()

@@ -23,6 +23,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/llopt/llopt/internal/extra"
 	"github.com/llopt/llopt/internal/parallel"
 	"github.com/llopt/llopt/pkg/irx"
 )
@@ -153,7 +154,7 @@ type reader struct {
 	onlyOpaque bool
 
 	module *ir.Module
-	extra  *irx.ModuleExtra
+	extra  *extra.Module
 	items  []item
 	typed  bool // pointers are written T*
 
@@ -178,14 +179,14 @@ type reader struct {
 // defined counts only if the syntax is sound, since it may be a mere symptom.
 func (r *reader) read() *fault {
 	r.module = ir.NewModule()
-	r.extra = &irx.ModuleExtra{
+	r.extra = &extra.Module{
 		ValueTypes: map[constant.Constant]types.Type{}, IFuncMetadata: map[*ir.IFunc]ir.Metadata{},
 	}
 	r.derived = map[derivedKey]types.Type{}
 	r.implied = map[string]*ir.Func{}
 	r.labels = map[*ir.Func]*table[value.Value]{}
 	r.keepLabels = strings.Contains(r.input, "blockaddress")
-	irx.SetModuleExtra(r.module, r.extra)
+	extra.SetModule(r.module, r.extra)
 	syntax := attempt(r.skim)
 	if r.ctx.Err() != nil {
 		return syntax

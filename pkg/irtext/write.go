@@ -13,6 +13,7 @@ import (
 	"github.com/llir/llvm/ir/value"
 	"github.com/pkg/errors"
 
+	"github.com/llopt/llopt/internal/extra"
 	"github.com/llopt/llopt/internal/parallel"
 	"github.com/llopt/llopt/internal/syntax"
 	"github.com/llopt/llopt/pkg/irx"
@@ -51,7 +52,7 @@ func String(m *ir.Module) string {
 
 // FuncString returns the text of one function. It renumbers its unnamed values.
 func FuncString(f *ir.Func) string {
-	if text := irx.LentText(f); text != "" {
+	if text := extra.LentText(f); text != "" {
 		return text
 	}
 	var w writer
@@ -108,7 +109,7 @@ func sectionsOf(m *ir.Module) []func(*writer) {
 		})
 	}
 	return append(sections, func(w *writer) {
-		paragraph(w, irx.ModuleExtraOf(m).Summary, func(entry string) { w.text(entry) })
+		paragraph(w, extra.ModuleOf(m).Summary, func(entry string) { w.text(entry) })
 	})
 }
 
@@ -181,7 +182,7 @@ func paragraph[T any](w *writer, items []T, line func(T)) {
 }
 
 func (w *writer) header(m *ir.Module) {
-	if id := irx.ModuleExtraOf(m).ID; id != "" {
+	if id := extra.ModuleOf(m).ID; id != "" {
 		w.text("; ModuleID = '").text(id).text("'\n")
 	}
 	line := func(keyword, s string) { w.setting(keyword, s).textIf(s != "", "\n") }

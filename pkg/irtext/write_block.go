@@ -6,7 +6,7 @@ import (
 
 	"github.com/llir/llvm/ir"
 
-	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/internal/extra"
 )
 
 // predecessors holds the edges of a function, sorted by the ID of their target.
@@ -72,7 +72,7 @@ func (w *writer) label(block *ir.Block, entry bool) {
 			w.text(" ")
 		}
 		w.view.Decode(block.Term)
-		edges := w.preds.into(block, irx.ExtraOf(*w.view.Metadata).PredOrder)
+		edges := w.preds.into(block, extra.Of(*w.view.Metadata).PredOrder)
 		w.textIf(len(edges) == 0, "; No predecessors!").textIf(len(edges) > 0, "; preds = ")
 		for i, e := range edges {
 			w.comma(i).value(e.from)

@@ -8,6 +8,7 @@ import (
 	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/types"
 
+	"github.com/llopt/llopt/internal/extra"
 	"github.com/llopt/llopt/internal/syntax"
 	"github.com/llopt/llopt/pkg/irx"
 )
@@ -47,7 +48,7 @@ func (w *writer) variable(g *ir.Global) {
 		w.text(" ").value(g.Init)
 	}
 	w.setting(", section ", g.Section).setting(", partition ", g.Partition)
-	for _, property := range irx.ExtraOf(g.Metadata).Properties {
+	for _, property := range extra.Of(g.Metadata).Properties {
 		w.text(", ").text(property)
 	}
 	w.comdat(", ", g.Comdat, g.GlobalName).align(", ", g.Align).attachments(", ", g.Metadata)
@@ -80,7 +81,7 @@ func (w *writer) alias(m *ir.Module, a *ir.Alias) {
 func (w *writer) ifunc(m *ir.Module, f *ir.IFunc) {
 	w.value(f).text(" = ").symbol(symbol{linkage: f.Linkage, preemption: f.Preemption, visibility: f.Visibility})
 	w.text("ifunc ").indirect(irx.ValueType(m, f), f.Resolver, f.Partition)
-	w.attachments(", ", irx.ModuleExtraOf(m).IFuncMetadata[f])
+	w.attachments(", ", extra.ModuleOf(m).IFuncMetadata[f])
 }
 
 func (w *writer) indirect(named types.Type, target constant.Constant, partition string) {
@@ -107,7 +108,7 @@ func attrs[A fmt.Stringer](w *writer, list []A) *writer {
 // convention writes a calling convention after a space, unless it is C's.
 func (w *writer) convention(cc enum.CallingConv) *writer {
 	if cc > enum.CallingConvC {
-		w.text(" ").text(irx.CallingConvName(cc))
+		w.text(" ").text(syntax.CallingConvName(cc))
 	}
 	return w
 }

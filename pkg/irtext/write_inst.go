@@ -6,6 +6,7 @@ import (
 	"github.com/llir/llvm/ir/metadata"
 	"github.com/llir/llvm/ir/value"
 
+	"github.com/llopt/llopt/internal/extra"
 	"github.com/llopt/llopt/internal/syntax"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
@@ -84,10 +85,10 @@ func (w *writer) operation(inst irx.Inst) {
 	case *ir.InstCmpXchg:
 		w.textIf(i.Weak, " weak").textIf(i.Volatile, " volatile").operands()
 		w.ordering(i.SyncScope, i.SuccessOrdering).ordering("", i.FailureOrdering).
-			align(", ", irx.ExtraOf(i.Metadata).Align)
+			align(", ", extra.Of(i.Metadata).Align)
 	case *ir.InstAtomicRMW:
-		w.textIf(i.Volatile, " volatile").text(" ").text(irx.AtomicOpName(i.Op)).operands()
-		w.ordering(i.SyncScope, i.Ordering).align(", ", irx.ExtraOf(i.Metadata).Align)
+		w.textIf(i.Volatile, " volatile").text(" ").text(syntax.AtomicOpName(i.Op)).operands()
+		w.ordering(i.SyncScope, i.Ordering).align(", ", extra.Of(i.Metadata).Align)
 	case *ir.InstExtractValue:
 		w.operands().indices(i.Indices)
 	case *ir.InstInsertValue:

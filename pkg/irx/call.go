@@ -5,6 +5,8 @@ import (
 	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/types"
 	"github.com/llir/llvm/ir/value"
+
+	"github.com/llopt/llopt/internal/extra"
 )
 
 // Site points to the fields that call, invoke and callbr have in common.
@@ -53,8 +55,8 @@ func (s Site) Arg(i int) (value.Value, []ir.ParamAttribute) {
 // VariadicSig returns the type of the call if it is variadic, and otherwise
 // nil: the result and the arguments then say all that there is to say.
 func (s Site) VariadicSig() *types.FuncType {
-	if extra := extraOf(*s.Metadata); extra != nil && extra.Sig != nil {
-		return extra.Sig
+	if fields := extra.In(*s.Metadata); fields != nil && fields.Sig != nil {
+		return fields.Sig
 	}
 	if pointer, ok := (*s.Callee).Type().(*types.PointerType); ok {
 		if sig, ok := pointer.ElemType.(*types.FuncType); ok && sig.Variadic {

@@ -102,28 +102,7 @@ func (n *Node) Int(name string) int {
 }
 
 // Str returns the string in the named field, without quotes and escapes.
-func (n *Node) Str(name string) string { return Unescape(strings.Trim(n.Field(name).Text, `"`)) }
-
-// Unescape decodes the inside of an LLVM string literal.
-func Unescape(s string) string {
-	if strings.IndexByte(s, '\\') < 0 {
-		return s
-	}
-	out := make([]byte, 0, len(s))
-	for i := 0; i < len(s); i++ {
-		c := s[i]
-		if c == '\\' && i+1 < len(s) && s[i+1] == '\\' {
-			i++
-		} else if c == '\\' && i+2 < len(s) {
-			if code, err := strconv.ParseUint(s[i+1:i+3], 16, 8); err == nil {
-				c = byte(code)
-				i += 2
-			}
-		}
-		out = append(out, c)
-	}
-	return string(out)
-}
+func (n *Node) Str(name string) string { return syntax.Unescape(strings.Trim(n.Field(name).Text, `"`)) }
 
 // NodeOf returns md if it is a *Node, a read-only picture of it if it is one of
 // llir's specialized nodes, and otherwise nil. The picture has the references,

@@ -8,6 +8,7 @@ import (
 	"github.com/llir/llvm/ir/types"
 	"github.com/llir/llvm/ir/value"
 
+	"github.com/llopt/llopt/internal/extra"
 	"github.com/llopt/llopt/pkg/op"
 )
 
@@ -35,7 +36,7 @@ type View struct {
 	// Targets are the successors of a terminator or the incoming blocks of a phi.
 	Targets []*value.Value
 
-	// Where the struct keeps flags. The others ride in its Extra.
+	// Where the struct keeps flags. The others ride in its extra.Fields.
 	overflow *[]enum.OverflowFlag
 	fastMath *[]enum.FastMathFlag
 	single   *bool // exact, or inbounds
@@ -156,8 +157,8 @@ func (v *View) Decode(inst Inst) {
 	default:
 		v.uncommon(inst)
 	}
-	if extra := extraOf(*v.Metadata); extra != nil {
-		v.Flags |= extra.Flags
+	if fields := extra.In(*v.Metadata); fields != nil {
+		v.Flags |= fields.Flags
 	}
 }
 
@@ -335,8 +336,8 @@ func (v *View) SetFlags(flags op.Flags) {
 	case v.single != nil:
 		*v.single, flags = flags&(op.Exact|op.InBounds) != 0, flags&^(op.Exact|op.InBounds)
 	}
-	if extra := ExtraOf(*v.Metadata); extra.Flags != flags {
-		extra.Flags = flags
-		SetExtra(v.Metadata, extra)
+	if fields := extra.Of(*v.Metadata); fields.Flags != flags {
+		fields.Flags = flags
+		extra.Set(v.Metadata, fields)
 	}
 }

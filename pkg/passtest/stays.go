@@ -7,7 +7,7 @@ import (
 
 	"github.com/llir/llvm/ir"
 
-	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/internal/syntax"
 )
 
 var (
@@ -40,5 +40,5 @@ func nameBelow(rest string, texts map[string]string) string {
 	if texts["@"+found[1]] != "" {
 		return "@" + found[1]
 	}
-	return ir.GlobalIdent{GlobalName: irx.Unescape(strings.Trim(found[1], `"`))}.Ident() // it has needless quotes
+	return ir.GlobalIdent{GlobalName: syntax.Unescape(strings.Trim(found[1], `"`))}.Ident() // it has needless quotes
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/llir/llvm/ir/types"
 	"github.com/llir/llvm/ir/value"
 
+	"github.com/llopt/llopt/internal/syntax"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/target/known"
@@ -48,7 +49,7 @@ func (v *verifier) instruction(inst irx.Inst) {
 		v.requireType("the expected value", i.Cmp.Type(), i.New.Type())
 	case *ir.InstAtomicRMW:
 		v.access(i.Dst, i.X.Type(), true, 1)
-		v.require(i.Op == enum.AtomicOpXChg || (irx.AtomicOpName(i.Op)[0] == 'f') == isFloats(i.Typ),
+		v.require(i.Op == enum.AtomicOpXChg || (syntax.AtomicOpName(i.Op)[0] == 'f') == isFloats(i.Typ),
 			"this atomic operation does not suit its operand")
 	case *ir.InstAlloca:
 		v.pointee(i.Typ, i.ElemType)

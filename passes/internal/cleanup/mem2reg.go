@@ -1,8 +1,8 @@
 package cleanup
 
 import (
+	"github.com/llopt/llopt/internal/ssa"
 	"github.com/llopt/llopt/pkg/edit"
-	"github.com/llopt/llopt/pkg/flow"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
 )
@@ -25,7 +25,7 @@ var promoteVariable = &pass.Rule{
 func promoteVariables(c *pass.Context, f *edit.Func) {
 	// Once a variable that held the address of another is gone, that one may follow.
 	const maxRounds = 8
-	promoter := pass.Scratch[flow.Promoter](c)
+	promoter := pass.Scratch[ssa.Promoter](c)
 	for range maxRounds {
 		edits := f.Edits()
 		for i := range f.Entry().Insts() {

@@ -10,10 +10,10 @@ import (
 
 	"github.com/llir/llvm/ir/types"
 
+	"github.com/llopt/llopt/internal/cfg"
 	"github.com/llopt/llopt/internal/simplify"
 	"github.com/llopt/llopt/pkg/arith"
 	"github.com/llopt/llopt/pkg/edit"
-	"github.com/llopt/llopt/pkg/flow"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
@@ -57,7 +57,7 @@ type worklist struct {
 	stack    []*edit.Inst
 	waiting  []bool // by ID
 	operands []edit.Value
-	order    *flow.Order
+	order    *cfg.Order
 }
 
 func (w *worklist) push(i *edit.Inst) {
@@ -71,7 +71,7 @@ func (w *worklist) push(i *edit.Inst) {
 }
 
 func (w *worklist) start(f *edit.Func) {
-	w.order = flow.OrderOf(f)
+	w.order = cfg.OrderOf(f)
 	w.stack = w.stack[:0]
 	w.waiting = append(w.waiting[:0], make([]bool, f.NumValues())...)
 	for _, b := range slices.Backward(w.order.Blocks) {

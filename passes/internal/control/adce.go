@@ -3,9 +3,9 @@ package control
 import (
 	"slices"
 
+	"github.com/llopt/llopt/internal/cfg"
 	"github.com/llopt/llopt/pkg/analysis/dom"
 	"github.com/llopt/llopt/pkg/edit"
-	"github.com/llopt/llopt/pkg/flow"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
@@ -65,11 +65,11 @@ func (l *liveness) spread() {
 
 func findLiveness(f *edit.Func) *liveness {
 	l := &liveness{insts: make([]bool, f.NumValues()), blocks: make([]bool, f.NumBlocks())}
-	order := flow.OrderOf(f)
+	order := cfg.OrderOf(f)
 	for i := range f.Insts() {
 		b := i.Block()
 		isNeeded := !i.IsRemovable()
-		if i.Op() == op.Br || flow.IsChoice(i) {
+		if i.Op() == op.Br || cfg.IsChoice(i) {
 			isNeeded = slices.ContainsFunc(b.Succs(), func(succ *edit.Block) bool {
 				return order.Position(succ) <= order.Position(b)
 			})
@@ -104,12 +104,12 @@ func eraseDead(c *pass.Context, f *edit.Func) {
 	for _, i := range slices.Backward(dead) {
 		switch {
 		case i.IsErased():
-		case flow.IsChoice(i): // every way leads, past nothing live, to the same place
+		case cfg.IsChoice(i): // every way leads, past nothing live, to the same place
 			i.Block().KeepEdge(i.Targets()[0])
 		default:
 			i.Replace(irx.Undef(i.Type()))
 		}
 	}
-	flow.EraseBlocks(flow.Unreachable(f))
-	flow.Tidy(f)
+	cfg.EraseBlocks(cfg.Unreachable(f))
+	cfg.Tidy(f)
 }

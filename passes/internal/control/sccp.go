@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/llopt/llopt/internal/cfg"
 	"github.com/llopt/llopt/internal/simplify"
 	"github.com/llopt/llopt/pkg/edit"
-	"github.com/llopt/llopt/pkg/flow"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
@@ -43,7 +43,7 @@ type way struct {
 func propagate(c *pass.Context, f *edit.Func) {
 	s := pass.Scratch[solver](c)
 	s.solve(f)
-	for _, b := range flow.OrderOf(f).Blocks {
+	for _, b := range cfg.OrderOf(f).Blocks {
 		if !s.reached[b.ID()] {
 			continue
 		}
@@ -55,15 +55,15 @@ func propagate(c *pass.Context, f *edit.Func) {
 	}
 	for b := range f.Blocks() {
 		end := b.Terminator()
-		if !flow.IsChoice(end) {
+		if !cfg.IsChoice(end) {
 			continue
 		}
-		if taken := flow.Taken(end, end.Operand(0)); taken != nil && c.Begin(constantChoice, end) {
+		if taken := cfg.Taken(end, end.Operand(0)); taken != nil && c.Begin(constantChoice, end) {
 			b.KeepEdge(taken)
 		}
 	}
 	eraseUnreachableBlocks(c, f)
-	flow.Tidy(f)
+	cfg.Tidy(f)
 }
 
 func (s *solver) solve(f *edit.Func) {
@@ -123,12 +123,12 @@ func (s *solver) visit(i *edit.Inst) {
 func (s *solver) leave(end *edit.Inst) {
 	own := &s.ways[end.Block().ID()]
 	var taken *edit.Block
-	if flow.IsChoice(end) {
+	if cfg.IsChoice(end) {
 		cond := s.valueOf(end.Operand(0))
 		if cond == nil {
 			return
 		}
-		taken = flow.Taken(end, cond)
+		taken = cfg.Taken(end, cond)
 	}
 	switch {
 	case own.isAny || taken != nil && own.to == taken:

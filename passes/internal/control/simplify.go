@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/llopt/llopt/internal/cfg"
 	"github.com/llopt/llopt/internal/simplify"
+	"github.com/llopt/llopt/internal/ssa"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/flow"
 	"github.com/llopt/llopt/pkg/irx"
@@ -54,7 +56,7 @@ var (
 type simplifier struct {
 	*pass.Context
 	// order is that at the start of the sweep. It still tells which edges go back.
-	order *flow.Order
+	order *cfg.Order
 	// isOrderStale says that it no longer does: a cycle has lost the way in by which the order met it.
 	isOrderStale bool
 	work         []*edit.Block
@@ -69,27 +71,27 @@ func simplifyFlow(c *pass.Context, f *edit.Func) {
 	for range mostSweeps {
 		eraseUnreachableBlocks(c, f)
 		edits := f.FlowEdits()
-		s.order = flow.OrderOf(f)
+		s.order = cfg.OrderOf(f)
 		s.isOrderStale = false
 		for _, b := range s.order.Blocks {
 			s.settle(b)
 		}
-		pass.Scratch[flow.Promoter](c).PromoteAll(s.demoted)
+		pass.Scratch[ssa.Promoter](c).PromoteAll(s.demoted)
 		s.demoted = s.demoted[:0]
 		if f.FlowEdits() == edits || f.Entry().Next() == nil {
 			break
 		}
 	}
 	eraseUnreachableBlocks(c, f)
-	flow.Tidy(f)
+	cfg.Tidy(f)
 }
 
 func eraseUnreachableBlocks(c *pass.Context, f *edit.Func) {
 	if f.Entry().Next() == nil {
 		return
 	}
-	if dead := flow.Unreachable(f); dead != nil && c.Begin(eraseUnreachable, dead[0].Terminator()) {
-		flow.EraseBlocks(dead)
+	if dead := cfg.Unreachable(f); dead != nil && c.Begin(eraseUnreachable, dead[0].Terminator()) {
+		cfg.EraseBlocks(dead)
 	}
 }
 
@@ -192,7 +194,7 @@ func (s *simplifier) fold(end *edit.Inst) bool {
 		return false
 	}
 	hints := end.Attachment(flow.LoopHints)
-	keepsHints := hints != nil && flow.Repeated(end, s.order.Position) == taken
+	keepsHints := hints != nil && cfg.Repeated(end, s.order.Position) == taken
 	b := end.Block()
 	b.KeepEdge(taken)
 	if keepsHints {
@@ -208,12 +210,12 @@ func decidedTarget(end *edit.Inst) *edit.Block {
 	if i, ok := cond.(*edit.Inst); ok && !i.IsPhi() && i.Op() != op.Freeze {
 		cond = cmp.Or(simplify.Inst(i), cond)
 	}
-	if taken := flow.Taken(end, cond); taken != nil {
+	if taken := cfg.Taken(end, cond); taken != nil {
 		return taken
 	}
 	if pred := end.Block().SolePred(); pred != nil && end.Op() == op.CondBr {
 		if holds, ok := impliedByEdge(pred, end.Block(), cond); ok {
-			return flow.Taken(end, irx.Bool(holds))
+			return cfg.Taken(end, irx.Bool(holds))
 		}
 	}
 	var only *edit.Block
@@ -267,7 +269,7 @@ func (s *simplifier) bypass(b *edit.Block) bool {
 	hints := branch.Attachment(flow.LoopHints)
 	pred := b.SolePred()
 	if hints != nil && (pred == nil || pred.Terminator().Attachment(flow.LoopHints) != nil ||
-		cmp.Or(flow.Repeated(pred.Terminator(), s.order.Position), succ) != succ) {
+		cmp.Or(cfg.Repeated(pred.Terminator(), s.order.Position), succ) != succ) {
 		return false
 	}
 	if !flow.CanBypass(b) || !s.Begin(bypassBlock, branch) {

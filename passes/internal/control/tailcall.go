@@ -5,8 +5,8 @@ import (
 
 	"github.com/llir/llvm/ir/enum"
 
+	"github.com/llopt/llopt/internal/cfg"
 	"github.com/llopt/llopt/pkg/edit"
-	"github.com/llopt/llopt/pkg/flow"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
@@ -59,7 +59,7 @@ func eliminateTailCalls(c *pass.Context, f *edit.Func) {
 		}
 	}
 	if header != nil {
-		flow.EraseBlocks(flow.Unreachable(f))
+		cfg.EraseBlocks(cfg.Unreachable(f))
 	}
 }
 

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/llopt/llopt/internal/cfg"
 	"github.com/llopt/llopt/internal/partial"
 	"github.com/llopt/llopt/internal/simplify"
+	"github.com/llopt/llopt/internal/ssa"
 	"github.com/llopt/llopt/pkg/analysis/bits"
 	"github.com/llopt/llopt/pkg/edit"
-	"github.com/llopt/llopt/pkg/flow"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
@@ -36,7 +37,7 @@ func (s *simplifier) thread(b *edit.Block) bool {
 	var next *edit.Block
 	var chosen []*edit.Block
 	for _, pred := range preds {
-		taken := flow.Taken(end, edge{pred, b}.valueOf(end.Operand(0), edgeDepth))
+		taken := cfg.Taken(end, edge{pred, b}.valueOf(end.Operand(0), edgeDepth))
 		if taken != nil && (next == nil || taken == next) && !s.order.IsHeader(taken) && s.order.Position(pred) > 0 {
 			next = taken
 			chosen = append(chosen, pred)
@@ -52,7 +53,7 @@ func (s *simplifier) thread(b *edit.Block) bool {
 		return true
 	}
 	for i := range b.Insts() {
-		if slot := flow.Demote(i); slot != nil {
+		if slot := ssa.Demote(i); slot != nil {
 			s.demoted = append(s.demoted, slot)
 		}
 	}

@@ -5,9 +5,9 @@ import (
 
 	"github.com/llir/llvm/ir/types"
 
+	"github.com/llopt/llopt/internal/cfg"
 	"github.com/llopt/llopt/pkg/analysis/alias"
 	"github.com/llopt/llopt/pkg/edit"
-	"github.com/llopt/llopt/pkg/flow"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
@@ -63,7 +63,7 @@ func effectsOf(f *edit.Func) (effects known.Effects) {
 	if slices.ContainsFunc(f.Params, isReleased) {
 		effects = onArgs
 	}
-	order := flow.OrderOf(f)
+	order := cfg.OrderOf(f)
 	for _, b := range order.Blocks {
 		if order.IsHeader(b) {
 			effects |= known.Stalls

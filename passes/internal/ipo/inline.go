@@ -6,9 +6,9 @@ import (
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/types"
 
+	"github.com/llopt/llopt/internal/cfg"
 	"github.com/llopt/llopt/internal/partial"
 	"github.com/llopt/llopt/pkg/edit"
-	"github.com/llopt/llopt/pkg/flow"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
@@ -95,7 +95,7 @@ func inlineCalls(c *pass.Context, f *edit.Func, weighs bool) {
 	in.lastPinned = nil
 	in.padType = nil
 	weighs = weighs && !f.HasAttr("optnone")
-	for _, b := range flow.OrderOf(f).Blocks {
+	for _, b := range cfg.OrderOf(f).Blocks {
 		for i := range b.Insts() {
 			in.note(i)
 		}
@@ -113,8 +113,8 @@ func inlineCalls(c *pass.Context, f *edit.Func, weighs bool) {
 		}
 	}
 	if f.FlowEdits() != edits {
-		flow.EraseBlocks(flow.Unreachable(f))
-		flow.Tidy(f)
+		cfg.EraseBlocks(cfg.Unreachable(f))
+		cfg.Tidy(f)
 	}
 }
 

@@ -6,8 +6,8 @@ import (
 	"github.com/llir/llvm/ir/enum"
 
 	"github.com/llopt/llopt/internal/pun"
+	"github.com/llopt/llopt/internal/ssa"
 	"github.com/llopt/llopt/pkg/edit"
-	"github.com/llopt/llopt/pkg/flow"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/target/known"
@@ -55,7 +55,7 @@ func (in *inliner) bindArguments(call *edit.Inst, callee *edit.Func) {
 		if attr, ok := irx.FindAttr(p.IR.Attrs, "byval"); ok {
 			stated, _ := irx.FindAttr(p.IR.Attrs, "align")
 			align := max(call.ArgAlign(n), int64(stated.Number()), in.Target.Align(attr.Type))
-			own := flow.NewVariable(in.caller, attr.Type, align)
+			own := ssa.NewVariable(in.caller, attr.Type, align)
 			b := edit.Before(call)
 			pun.Copy(b, own, arg, in.Target.StoreSize(attr.Type), align, call.ArgAlign(n))
 			arg = b.Cast(op.AddrSpaceCast, b.BitCast(own, irx.WithSpace(arg.Type(), in.Target.AllocaSpace)), arg.Type())

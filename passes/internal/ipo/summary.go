@@ -9,9 +9,9 @@ import (
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/types"
 
+	"github.com/llopt/llopt/internal/cfg"
 	"github.com/llopt/llopt/internal/partial"
 	"github.com/llopt/llopt/pkg/edit"
-	"github.com/llopt/llopt/pkg/flow"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/target/known"
@@ -32,7 +32,7 @@ type summary struct {
 }
 
 func summarize(f *edit.Func) *summary {
-	s := &summary{blocks: flow.OrderOf(f).Blocks, isReducible: flow.IsReducible(f)}
+	s := &summary{blocks: cfg.OrderOf(f).Blocks, isReducible: cfg.IsReducible(f)}
 	for attr := range irx.Attrs(f.IR.FuncAttrs) {
 		switch attr.Name {
 		case "alwaysinline":
@@ -51,7 +51,7 @@ func summarize(f *edit.Func) *summary {
 		s.obstacle = "the linker may replace it"
 	}
 	for _, b := range s.blocks {
-		s.hasCycle = s.hasCycle || flow.OrderOf(f).IsHeader(b)
+		s.hasCycle = s.hasCycle || cfg.OrderOf(f).IsHeader(b)
 		if b.IsAddressTaken() {
 			s.obstacle = "the address of one of its blocks is taken"
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/llopt/llopt/internal/cfg"
 	"github.com/llopt/llopt/pkg/analysis/loops"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/flow"
@@ -33,7 +34,7 @@ func deleteLoops(c *pass.Context, f *edit.Func) {
 	// A loop stays if one inside it does, and a cycle that is no loop may never end.
 	stays := map[*loops.Loop]bool{}
 	added := map[*loops.Loop][]*edit.Block{} // preheaders, which the list of blocks may lack
-	isReducible := sync.OnceValue(func() bool { return flow.IsReducible(f) })
+	isReducible := sync.OnceValue(func() bool { return cfg.IsReducible(f) })
 	for _, l := range list {
 		var exit *edit.Block
 		if !stays[l] && !hasEffects(l) && isFinite(l) && flow.CanHavePreheader(l) {
@@ -49,13 +50,13 @@ func deleteLoops(c *pass.Context, f *edit.Func) {
 		}
 		l.Header.RemovePhiEntries(preheader)
 		preheader.Jump(exit)
-		flow.EraseBlocks(remaining(l))
+		cfg.EraseBlocks(remaining(l))
 		if l.Parent != nil {
 			added[l.Parent] = append(added[l.Parent], preheader)
 		}
 	}
-	flow.EraseBlocks(flow.Unreachable(f))
-	flow.Tidy(f)
+	cfg.EraseBlocks(cfg.Unreachable(f))
+	cfg.Tidy(f)
 }
 
 // remaining returns the blocks of a loop that have not been erased.
@@ -66,7 +67,7 @@ func remaining(l *loops.Loop) []*edit.Block {
 func hasEffects(l *loops.Loop) bool {
 	for _, b := range l.Blocks() {
 		for i := range b.Insts() {
-			if !i.IsRemovable() && i.Op() != op.Br && !flow.IsChoice(i) {
+			if !i.IsRemovable() && i.Op() != op.Br && !cfg.IsChoice(i) {
 				return true
 			}
 		}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/llir/llvm/ir/types"
 
+	"github.com/llopt/llopt/internal/cfg"
 	"github.com/llopt/llopt/internal/simplify"
 	"github.com/llopt/llopt/pkg/analysis/bits"
 	"github.com/llopt/llopt/pkg/analysis/loops"
@@ -62,7 +63,7 @@ func simplifyCounters(c *pass.Context, f *edit.Func) {
 			}
 		}
 	}
-	flow.Tidy(f)
+	cfg.Tidy(f)
 }
 
 func distinctCounters(c *pass.Context, l *loops.Loop) (counters []counter) {

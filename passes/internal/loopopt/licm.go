@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/llopt/llopt/internal/cfg"
+	"github.com/llopt/llopt/internal/ssa"
 	"github.com/llopt/llopt/pkg/analysis/address"
 	"github.com/llopt/llopt/pkg/analysis/alias"
 	"github.com/llopt/llopt/pkg/analysis/dom"
@@ -44,7 +46,7 @@ type mover struct {
 	*pass.Context
 	f       *edit.Func
 	tree    *dom.Tree
-	order   *flow.Order
+	order   *cfg.Order
 	forest  *loops.Forest
 	aliases *alias.Analysis
 	// added has the new blocks in each loop, and headers the header that each new preheader stands for.
@@ -74,7 +76,7 @@ func moveInvariants(c *pass.Context, f *edit.Func) {
 		return
 	}
 	m := mover{
-		Context: c, f: f, tree: dom.Of(f), order: flow.OrderOf(f), forest: loops.Of(f), firstNew: f.NumValues(),
+		Context: c, f: f, tree: dom.Of(f), order: cfg.OrderOf(f), forest: loops.Of(f), firstNew: f.NumValues(),
 		added: map[*loops.Loop][]*edit.Block{}, headers: map[*edit.Block]*edit.Block{},
 	}
 	for _, l := range list {
@@ -84,8 +86,8 @@ func moveInvariants(c *pass.Context, f *edit.Func) {
 			m.promote()
 		}
 	}
-	pass.Scratch[flow.Promoter](c).PromoteAll(m.temporaries)
-	flow.Tidy(f)
+	pass.Scratch[ssa.Promoter](c).PromoteAll(m.temporaries)
+	cfg.Tidy(f)
 }
 
 func (m *mover) look(l *loops.Loop) {

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/llopt/llopt/internal/ssa"
 	"github.com/llopt/llopt/pkg/analysis/address"
 	"github.com/llopt/llopt/pkg/analysis/alias"
 	"github.com/llopt/llopt/pkg/edit"
-	"github.com/llopt/llopt/pkg/flow"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 )
@@ -78,7 +78,7 @@ func (m *mover) promoteGroup(group []*edit.Inst, location *alias.Location) {
 			}
 		}
 	}
-	slot := flow.NewVariable(m.f, t, 1)
+	slot := ssa.NewVariable(m.f, t, 1)
 	m.temporaries = append(m.temporaries, slot)
 	b := edit.Before(m.preheader()).At(model)
 	if slices.ContainsFunc(group, isLoad) || !slices.ContainsFunc(group, m.isSure) { // or else p may be writeonly

@@ -6,6 +6,7 @@ import (
 
 	"github.com/llir/llvm/ir/metadata"
 
+	"github.com/llopt/llopt/internal/ssa"
 	"github.com/llopt/llopt/pkg/analysis/loops"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/flow"
@@ -53,7 +54,7 @@ func (u *unroller) repeat(l *loops.Loop, from *edit.Block, times int) *edit.Bloc
 func (u *unroller) demoteResults(l *loops.Loop) {
 	for _, b := range l.Blocks() {
 		for i := range b.Insts() {
-			if slot := flow.DemoteBeyond(i, l.Excludes); slot != nil {
+			if slot := ssa.DemoteBeyond(i, l.Excludes); slot != nil {
 				u.demoted = append(u.demoted, slot)
 			}
 		}

@@ -3,7 +3,9 @@ package loopopt
 import (
 	"slices"
 
+	"github.com/llopt/llopt/internal/cfg"
 	"github.com/llopt/llopt/internal/partial"
+	"github.com/llopt/llopt/internal/ssa"
 	"github.com/llopt/llopt/pkg/analysis/loops"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/flow"
@@ -42,8 +44,8 @@ func rotateLoops(c *pass.Context, f *edit.Func) {
 			demoted = rotate(c, forest, l, demoted)
 		}
 	}
-	pass.Scratch[flow.Promoter](c).PromoteAll(demoted)
-	flow.Tidy(f)
+	pass.Scratch[ssa.Promoter](c).PromoteAll(demoted)
+	cfg.Tidy(f)
 }
 
 func canRotate(l *loops.Loop) bool {
@@ -78,7 +80,7 @@ func rotate(c *pass.Context, forest *loops.Forest, l *loops.Loop, demoted []*edi
 	test := header.Terminator()
 	isolateWays(forest, l, test)
 	for i := range header.Insts() {
-		if slot := flow.Demote(i); slot != nil {
+		if slot := ssa.Demote(i); slot != nil {
 			demoted = append(demoted, slot)
 		}
 	}
@@ -96,7 +98,7 @@ func rotate(c *pass.Context, forest *loops.Forest, l *loops.Loop, demoted []*edi
 	header.RemovePhiEntries(preheader)
 	guard := preheader.Fork(copier.Of(test.Operand(0)), test.Targets()[0], test.Targets()[1])
 	guard.CopyAttachments(test, "dbg")
-	if taken := flow.Taken(guard, guard.Operand(0)); taken != nil && l.Contains(taken) {
+	if taken := cfg.Taken(guard, guard.Operand(0)); taken != nil && l.Contains(taken) {
 		preheader.KeepEdge(taken)
 	}
 	test.SetAttachment(flow.LoopHints, latch.Terminator().Attachment(flow.LoopHints))

@@ -3,10 +3,10 @@ package loopopt
 import (
 	"maps"
 
+	"github.com/llopt/llopt/internal/cfg"
 	"github.com/llopt/llopt/pkg/analysis/address"
 	"github.com/llopt/llopt/pkg/analysis/loops"
 	"github.com/llopt/llopt/pkg/edit"
-	"github.com/llopt/llopt/pkg/flow"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
@@ -29,7 +29,7 @@ func unrollForStack(c *pass.Context, f *edit.Func) {
 			continue
 		}
 		arrays++
-		if arrays > mostArrays || !flow.IsReducible(f) {
+		if arrays > mostArrays || !cfg.IsReducible(f) {
 			break
 		}
 		maps.Copy(needed, chosen)

@@ -8,7 +8,9 @@ import (
 
 	"github.com/llir/llvm/ir/types"
 
+	"github.com/llopt/llopt/internal/cfg"
 	"github.com/llopt/llopt/internal/partial"
+	"github.com/llopt/llopt/internal/ssa"
 	"github.com/llopt/llopt/pkg/analysis/alias"
 	"github.com/llopt/llopt/pkg/analysis/loops"
 	"github.com/llopt/llopt/pkg/edit"
@@ -89,17 +91,17 @@ func (u *unroller) run(f *edit.Func, chosen map[*edit.Block]bool) {
 		if !u.round(f) {
 			break
 		}
-		flow.EraseBlocks(flow.Unreachable(f))
-		pass.Scratch[flow.Promoter](u.Context).PromoteAll(u.demoted)
+		cfg.EraseBlocks(cfg.Unreachable(f))
+		pass.Scratch[ssa.Promoter](u.Context).PromoteAll(u.demoted)
 		u.demoted = u.demoted[:0]
 	}
-	flow.Tidy(f)
+	cfg.Tidy(f)
 }
 
 // round unrolls loops of which none lies in another, and reports whether there were any.
 func (u *unroller) round(f *edit.Func) (isChanged bool) {
 	list := innerFirst(f)
-	if list == nil || !flow.IsReducible(f) {
+	if list == nil || !cfg.IsReducible(f) {
 		return false
 	}
 	if u.declined == nil {

@@ -5,10 +5,10 @@ import (
 
 	"github.com/llir/llvm/ir/types"
 
+	"github.com/llopt/llopt/internal/cfg"
 	"github.com/llopt/llopt/internal/simplify"
 	"github.com/llopt/llopt/pkg/analysis/dom"
 	"github.com/llopt/llopt/pkg/edit"
-	"github.com/llopt/llopt/pkg/flow"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
@@ -74,7 +74,7 @@ func number(c *pass.Context, f *edit.Func, followsLoads bool) {
 	n := pass.Scratch[numberer](c)
 	n.Context = c
 	n.tree = nil
-	blocks := flow.OrderOf(f).Blocks
+	blocks := cfg.OrderOf(f).Blocks
 	if len(blocks) > 1 {
 		n.tree = dom.Of(f)
 		blocks = n.tree.Arrange(blocks)
@@ -96,7 +96,7 @@ func number(c *pass.Context, f *edit.Func, followsLoads bool) {
 	for _, b := range blocks {
 		n.walk(b)
 	}
-	flow.Tidy(f)
+	cfg.Tidy(f)
 	if n.hasPostponed {
 		number(c, f, false)
 	}

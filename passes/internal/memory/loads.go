@@ -6,12 +6,12 @@ import (
 
 	"github.com/llir/llvm/ir/types"
 
+	"github.com/llopt/llopt/internal/cfg"
 	"github.com/llopt/llopt/internal/pun"
 	"github.com/llopt/llopt/internal/simplify"
 	"github.com/llopt/llopt/pkg/analysis/address"
 	"github.com/llopt/llopt/pkg/analysis/alias"
 	"github.com/llopt/llopt/pkg/edit"
-	"github.com/llopt/llopt/pkg/flow"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
@@ -270,7 +270,7 @@ func (s *loadSearch) canComplete(load *edit.Inst, pred *edit.Block) bool {
 	position := s.order.Position(pred)
 	mayLeave := func(e event) bool { return e.effects.Any(known.Leaves) }
 	return len(b.Preds()) > 1 && position > 0 && position < s.order.Position(b) &&
-		(end.Op() == op.Br || flow.IsChoice(end)) &&
+		(end.Op() == op.Br || cfg.IsChoice(end)) &&
 		!slices.ContainsFunc(s.before(load), mayLeave)
 }
 

@@ -5,11 +5,11 @@ import (
 
 	"github.com/llir/llvm/ir/types"
 
+	"github.com/llopt/llopt/internal/cfg"
 	"github.com/llopt/llopt/internal/pun"
 	"github.com/llopt/llopt/internal/simplify"
 	"github.com/llopt/llopt/pkg/analysis/address"
 	"github.com/llopt/llopt/pkg/edit"
-	"github.com/llopt/llopt/pkg/flow"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
@@ -210,7 +210,7 @@ func canLoadBefore(choice *edit.Inst, load chosenLoad) bool {
 		return false
 	}
 	for n, pred := range choice.Targets() {
-		if end := pred.Terminator(); end.Op() != op.Br && (!flow.IsChoice(end) || !isSafe(choice.Operand(n))) {
+		if end := pred.Terminator(); end.Op() != op.Br && (!cfg.IsChoice(end) || !isSafe(choice.Operand(n))) {
 			return false
 		}
 	}

@@ -3,8 +3,8 @@ package memory
 import (
 	"slices"
 
+	"github.com/llopt/llopt/internal/ssa"
 	"github.com/llopt/llopt/pkg/edit"
-	"github.com/llopt/llopt/pkg/flow"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
@@ -44,7 +44,7 @@ var (
 // splitter works on the variables of one function. It keeps its buffers.
 type splitter struct {
 	*pass.Context
-	promoter *flow.Promoter
+	promoter *ssa.Promoter
 	work     []*edit.Inst
 	uses     variableUses
 	pieces   []piece
@@ -55,7 +55,7 @@ func replaceAggregates(c *pass.Context, f *edit.Func) {
 	const mostRounds = 8
 	s := pass.Scratch[splitter](c)
 	s.Context = c
-	s.promoter = pass.Scratch[flow.Promoter](c)
+	s.promoter = pass.Scratch[ssa.Promoter](c)
 	s.work = s.work[:0]
 	for i := range f.Entry().Insts() {
 		if i.IsFixedAlloca() {

@@ -3,11 +3,11 @@ package memory
 import (
 	"math"
 
+	"github.com/llopt/llopt/internal/cfg"
 	"github.com/llopt/llopt/internal/pun"
 	"github.com/llopt/llopt/pkg/analysis/address"
 	"github.com/llopt/llopt/pkg/analysis/alias"
 	"github.com/llopt/llopt/pkg/edit"
-	"github.com/llopt/llopt/pkg/flow"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/target/known"
@@ -17,7 +17,7 @@ import (
 // so that a search from one access need not step over all the others.
 type timeline struct {
 	f       *edit.Func
-	order   *flow.Order
+	order   *cfg.Order
 	aliases *alias.Analysis // made on first use
 	events  []event
 	ranges  [][2]int32 // of events, by block ID
@@ -33,7 +33,7 @@ type event struct {
 
 func (t *timeline) reset(f *edit.Func) {
 	t.f = f
-	t.order = flow.OrderOf(f)
+	t.order = cfg.OrderOf(f)
 	t.aliases = nil
 	t.events = t.events[:0]
 	t.ranges = append(t.ranges[:0], make([][2]int32, f.NumBlocks())...)

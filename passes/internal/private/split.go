@@ -6,8 +6,8 @@ import (
 
 	"github.com/llir/llvm/ir/types"
 
+	"github.com/llopt/llopt/internal/ssa"
 	"github.com/llopt/llopt/pkg/edit"
-	"github.com/llopt/llopt/pkg/flow"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
 	"github.com/llopt/llopt/pkg/pass"
@@ -117,7 +117,7 @@ func (p *plan) carryOut(c *pass.Context) {
 	}
 	s.forget()
 	p.erase()
-	pass.Scratch[flow.Promoter](c).PromoteAll(variables)
+	pass.Scratch[ssa.Promoter](c).PromoteAll(variables)
 	edit.EraseIfDead(s.built...)
 }
 

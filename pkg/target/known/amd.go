@@ -10,7 +10,7 @@ var (
 	AMDDispatchPtr = define(amdgcn+"dispatch.ptr", "p", Func{Uniformity: AlwaysUniform})
 	// AMDImplicitArgPtr points to the hidden arguments of a kernel.
 	AMDImplicitArgPtr = define(amdgcn+"implicitarg.ptr", "p", Func{Uniformity: AlwaysUniform})
-	AMDBarrier        = define(amdgcn+"s.barrier", "void", Func{Effects: fence})
+	_                 = define(amdgcn+"s.barrier", "void", Func{Effects: fence})
 )
 
 func init() {

@@ -8,7 +8,7 @@ var (
 	RdRegionF        = genX("rdregionf", readsRegion)
 	WrRegionI        = genX("wrregioni", writesRegion)
 	WrRegionF        = genX("wrregionf", writesRegion)
-	WrConstRegion    = genX("wrconstregion", writesRegion)
+	wrConstRegion    = genX("wrconstregion", writesRegion)
 	RdPredRegion     = genX("rdpredregion", "i i i32")
 	WrPredRegion     = genX("wrpredregion", "I I i i32")
 	WrPredPredRegion = genX("wrpredpredregion", "I I i i32 i")
@@ -47,7 +47,7 @@ func opaqueGenX(name string) *Func { return define(genXPrefix+name, "...", Func{
 func (f *Func) IsRegionRead() bool { return f == RdRegionI || f == RdRegionF }
 
 // IsRegionWrite reports whether f is wrregioni, wrregionf or wrconstregion. f may be nil.
-func (f *Func) IsRegionWrite() bool { return f == WrRegionI || f == WrRegionF || f == WrConstRegion }
+func (f *Func) IsRegionWrite() bool { return f == WrRegionI || f == WrRegionF || f == wrConstRegion }
 
 // KeepsLastArgument reports whether the lanes of the result that f leaves unwritten
 // come from its last argument, and whether an unused result needs no register at all.

@@ -22,18 +22,18 @@ var (
 	NearbyInt    = lanewise("llvm.nearbyint", "F F", unary(math.RoundToEven))
 	FMA          = lanewise("llvm.fma", "F F F F", total(fma))
 	// FMulAdd may also round its product.
-	FMulAdd    = lanewise("llvm.fmuladd", "F F F F", total(fma))
-	MinNum     = lanewise("llvm.minnum", "F F F", skippingNaN(math.Min))
-	MaxNum     = lanewise("llvm.maxnum", "F F F", skippingNaN(math.Max))
-	Minimum    = lanewise("llvm.minimum", "F F F", dyadic(func(x, y float64) float64 { return min(x, y) }))
-	Maximum    = lanewise("llvm.maximum", "F F F", dyadic(func(x, y float64) float64 { return max(x, y) }))
-	IsFPClass  = lanewise("llvm.is.fpclass", "i F i32", total(isClass))
-	Ldexp      = lanewise("llvm.ldexp", "F F i", total(ldexp))
-	FPToSISat  = lanewise("llvm.fptosi.sat", "i F", saturatingCast(op.FPToSI))
-	ToHalfBits = lanewise("llvm.convert.to.fp16", "i16 f", total(func(l Lane) arith.Int {
+	FMulAdd   = lanewise("llvm.fmuladd", "F F F F", total(fma))
+	MinNum    = lanewise("llvm.minnum", "F F F", skippingNaN(math.Min))
+	MaxNum    = lanewise("llvm.maxnum", "F F F", skippingNaN(math.Max))
+	Minimum   = lanewise("llvm.minimum", "F F F", dyadic(func(x, y float64) float64 { return min(x, y) }))
+	Maximum   = lanewise("llvm.maximum", "F F F", dyadic(func(x, y float64) float64 { return max(x, y) }))
+	IsFPClass = lanewise("llvm.is.fpclass", "i F i32", total(isClass))
+	Ldexp     = lanewise("llvm.ldexp", "F F i", total(ldexp))
+	FPToSISat = lanewise("llvm.fptosi.sat", "i F", saturatingCast(op.FPToSI))
+	_         = lanewise("llvm.convert.to.fp16", "i16 f", total(func(l Lane) arith.Int {
 		return l.In.Format.Convert(l.Args[0], arith.Half, arith.NearestEven)
 	}))
-	FromHalfBits = lanewise("llvm.convert.from.fp16", "f i16", total(func(l Lane) arith.Int {
+	_ = lanewise("llvm.convert.from.fp16", "f i16", total(func(l Lane) arith.Int {
 		return arith.Half.Convert(l.Args[0], l.Out.Format, arith.NearestEven)
 	}))
 	FPToUISat = lanewise("llvm.fptoui.sat", "i F", saturatingCast(op.FPToUI))

@@ -25,8 +25,8 @@ var (
 	SSubSat    = lanewise("llvm.ssub.sat", "I I I", saturating(op.Sub, true))
 	UAddSat    = lanewise("llvm.uadd.sat", "I I I", saturating(op.Add, false))
 	USubSat    = lanewise("llvm.usub.sat", "I I I", saturating(op.Sub, false))
-	SMulFix    = lanewise("llvm.smul.fix", "I I I i32", fixedProduct(arith.Int.SExt))
-	UMulFix    = lanewise("llvm.umul.fix", "I I I i32", fixedProduct(arith.Int.ZExt))
+	_          = lanewise("llvm.smul.fix", "I I I i32", fixedProduct(arith.Int.SExt))
+	_          = lanewise("llvm.umul.fix", "I I I i32", fixedProduct(arith.Int.ZExt))
 	Expect     = lanewise("llvm.expect", "I I I", first)
 
 	SAddOverflow = overflowing("llvm.sadd.with.overflow", "_ I I", op.Add, arith.WrapsSigned)

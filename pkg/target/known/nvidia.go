@@ -6,9 +6,9 @@ const nvvm = "llvm.nvvm."
 var (
 	NVLaneID   = define(nvvm+"read.ptx.sreg.laneid", "i32", Func{})
 	NVWarpSize = define(nvvm+"read.ptx.sreg.warpsize", "i32", Func{Uniformity: AlwaysUniform})
-	// NVBarrier0 is how LLVM 20 and older spell NVBarrier with the argument 0.
-	NVBarrier0 = define(nvvm+"barrier0", "void", Func{Effects: fence})
-	NVBarrier  = define(nvvm+"barrier.cta.sync.aligned.all", "void i32", Func{Effects: fence})
+	// _ is how LLVM 20 and older spell _ with the argument 0.
+	_ = define(nvvm+"barrier0", "void", Func{Effects: fence})
+	_ = define(nvvm+"barrier.cta.sync.aligned.all", "void i32", Func{Effects: fence})
 )
 
 func init() {

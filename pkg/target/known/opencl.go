@@ -59,13 +59,13 @@ var (
 	ToGlobal    = lanewise("__to_global", "p p", nil)
 	ToLocal     = lanewise("__to_local", "p p", nil)
 	ToPrivate   = lanewise("__to_private", "p p", nil)
-	IBToLocal   = lanewise("__builtin_IB_to_local", "p p", nil)
-	IBToPrivate = lanewise("__builtin_IB_to_private", "p p", nil)
+	ibToLocal   = lanewise("__builtin_IB_to_local", "p p", nil)
+	ibToPrivate = lanewise("__builtin_IB_to_private", "p p", nil)
 )
 
 // IsSpaceQuery reports whether f is to_local or its like. f may be nil.
 func (f *Func) IsSpaceQuery() bool {
-	return f == ToGlobal || f == ToLocal || f == ToPrivate || f == IBToLocal || f == IBToPrivate
+	return f == ToGlobal || f == ToLocal || f == ToPrivate || f == ibToLocal || f == ibToPrivate
 }
 
 // ibCopyPrefix starts the names of IGC's copies to and from private memory,

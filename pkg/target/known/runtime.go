@@ -34,21 +34,21 @@ func (f *Func) Addresses() (first, end int) {
 
 // The tests whether a generic pointer points into one kind of memory.
 var (
-	AMDIsShared  = lanewise(amdgcn+"is.shared", "i1 p", nil)
-	AMDIsPrivate = lanewise(amdgcn+"is.private", "i1 p", nil)
-	NVIsShared   = lanewise(nvvm+"isspacep.shared", "i1 p", nil)
-	NVIsLocal    = lanewise(nvvm+"isspacep.local", "i1 p", nil)
-	NVIsGlobal   = lanewise(nvvm+"isspacep.global", "i1 p", nil)
+	amdIsShared  = lanewise(amdgcn+"is.shared", "i1 p", nil)
+	amdIsPrivate = lanewise(amdgcn+"is.private", "i1 p", nil)
+	nvIsShared   = lanewise(nvvm+"isspacep.shared", "i1 p", nil)
+	nvIsLocal    = lanewise(nvvm+"isspacep.local", "i1 p", nil)
+	nvIsGlobal   = lanewise(nvvm+"isspacep.global", "i1 p", nil)
 )
 
 // TestedMemory returns OpenCL's name for the memory that such a test asks about, or "". f may be nil.
 func (f *Func) TestedMemory() string {
 	switch f {
-	case AMDIsShared, NVIsShared:
+	case amdIsShared, nvIsShared:
 		return "local"
-	case AMDIsPrivate, NVIsLocal:
+	case amdIsPrivate, nvIsLocal:
 		return "private"
-	case NVIsGlobal:
+	case nvIsGlobal:
 		return "global"
 	}
 	return ""

@@ -1,4 +1,5 @@
-package flow
+// Package ssa turns stack variables into SSA values, and values into stack variables.
+package ssa
 
 import (
 	"cmp"

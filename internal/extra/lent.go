@@ -1,4 +1,4 @@
-package irx
+package extra
 
 import "github.com/llir/llvm/ir"
 

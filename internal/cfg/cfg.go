@@ -1,4 +1,5 @@
-package flow
+// Package cfg orders the blocks of a function, and finds and erases those that cannot run.
+package cfg
 
 import (
 	"slices"
@@ -138,3 +139,16 @@ func Taken(end *edit.Inst, operand edit.Value) *edit.Block {
 
 // IsChoice reports whether a terminator is a conditional branch or a switch.
 func IsChoice(end *edit.Inst) bool { return end.Op() == op.CondBr || end.Op() == op.Switch }
+
+// Repeated returns the header of the innermost loop that a terminator goes back to, or nil. Its hints
+// are about that loop alone. Blocks have positions in reverse postorder from 1, or 0 if they do not count.
+func Repeated(end *edit.Inst, position func(*edit.Block) int) (header *edit.Block) {
+	latest := 0
+	for _, target := range end.Targets() {
+		if n := position(target); latest < n && n <= position(end.Block()) {
+			header = target
+			latest = n
+		}
+	}
+	return header
+}
