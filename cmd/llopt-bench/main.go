@@ -80,7 +80,8 @@ func (b *bench) run(w io.Writer, folder string) (err error) {
 				return err
 			}
 			printRow(table, filepath.Base(file), ours, theirs)
-			ourTotal, theirTotal = ourTotal.plus(ours), theirTotal.plus(theirs)
+			ourTotal = ourTotal.plus(ours)
+			theirTotal = theirTotal.plus(theirs)
 		}
 		printRow(table, "all", ourTotal, theirTotal)
 	}

@@ -82,6 +82,7 @@ func (w *watcher) update(m *ir.Module, changed []*ir.Func) (changes []change) {
 			changes = append(changes, change{name, w.texts[name], ""})
 		}
 	}
-	w.texts, w.order = texts, names
+	w.texts = texts
+	w.order = names
 	return changes
 }

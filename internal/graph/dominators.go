@@ -108,7 +108,8 @@ func (g *Graph) Dominators(root int) *Dominators {
 	n := g.Len()
 	storage := make([]int32, 9*n)
 	array := func() (a []int32) {
-		a, storage = storage[:n:n], storage[n:]
+		a = storage[:n:n]
+		storage = storage[n:]
 		return a
 	}
 	d := &Dominators{Parent: array(), First: array(), Size: array()}
@@ -119,7 +120,8 @@ func (g *Graph) Dominators(root int) *Dominators {
 	semi := array()
 	forest := forest{ancestor: array(), best: array(), semi: semi}
 	for node := range n {
-		number[node], d.Parent[node] = -1, -1
+		number[node] = -1
+		d.Parent[node] = -1
 	}
 	g.Walk(root, func(node, parent int) {
 		v := int32(len(nodes))

@@ -60,9 +60,11 @@ func (c *compiler) call(site irx.Site) *call {
 		addAttrs(&k.params[n], attrs, c.target)
 	}
 	if asm := irx.AsmOf(*site.Callee); asm != nil {
-		k.symbol, k.name = "asm", "asm "+strconv.Quote(asm.Asm)
+		k.symbol = "asm"
+		k.name = "asm " + strconv.Quote(asm.Asm)
 	} else if callee := site.Direct(); callee != nil {
-		k.symbol, k.name = callee.Ident(), plainName(callee)
+		k.symbol = callee.Ident()
+		k.name = plainName(callee)
 		c.f.Callees = append(c.f.Callees, k.symbol)
 		if len(callee.Blocks) == 0 {
 			k.describeDeclaration(callee, c.target)
@@ -107,7 +109,8 @@ func (k *call) describeDeclaration(callee *ir.Func, t *target.Target) {
 	}
 	row := known.Of(callee)
 	if row != nil {
-		k.effects, k.name = row.Effects, row.Name
+		k.effects = row.Effects
+		k.name = row.Name
 	} else if library := cmp.Or(known.InLibrary(callee), known.InOpenCL(callee)); library != nil {
 		row = library
 		k.effects &= row.Effects
@@ -117,7 +120,8 @@ func (k *call) describeDeclaration(callee *ir.Func, t *target.Target) {
 		}
 	}
 	if row != nil && row.Fits(callee.Sig) {
-		k.row, k.builtin = row, builtinFor(row)
+		k.row = row
+		k.builtin = builtinFor(row)
 	}
 	if k.builtin == nil {
 		k.builtin = builtinNamed(callee)
@@ -242,7 +246,8 @@ func (t *thread) madeDirect(i *inst, callee *ir.Func) *inst {
 	direct.args = i.args[:len(i.args)-1]
 	direct.call = new(*i.call)
 	direct.call.params = slices.Clone(i.call.params)
-	direct.call.symbol, direct.call.name = callee.Ident(), plainName(callee)
+	direct.call.symbol = callee.Ident()
+	direct.call.name = plainName(callee)
 	direct.call.describeDeclaration(callee, t.target)
 	return &direct
 }

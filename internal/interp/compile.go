@@ -125,7 +125,8 @@ func (c *compiler) block(raw *ir.Block) block {
 		}
 		insts = append(insts, i)
 	}
-	b.phis, b.insts = insts[:phis], insts[phis:]
+	b.phis = insts[:phis]
+	b.insts = insts[phis:]
 	return b
 }
 
@@ -221,11 +222,13 @@ func (i *inst) screen() {
 		i.op == op.AtomicRMW || i.call != nil && i.call.row != nil
 	for _, o := range append(i.args[:len(i.args):len(i.args)], i.out) {
 		if o.unsupported || computes && types.IsFloat(irx.Scalar(o.typ)) && !o.scalar().IsFloat() {
-			i.op, i.text = opUnsupported, "the type "+irx.TypeString(o.typ)
+			i.op = opUnsupported
+			i.text = "the type " + irx.TypeString(o.typ)
 		}
 	}
 	if i.op == op.GEP && len(i.steps) != len(i.args)-1 {
-		i.op, i.text = opUnsupported, "a getelementptr over an unsized type"
+		i.op = opUnsupported
+		i.text = "a getelementptr over an unsized type"
 	}
 }
 

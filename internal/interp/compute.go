@@ -198,7 +198,8 @@ func (t *thread) choose(condition, x, y Scalar) Scalar {
 func (t *thread) convert(i *inst, x Scalar, from, to arith.Kind) Scalar {
 	if !from.IsFloat() && !to.IsFloat() && (x.Undef == 0 || i.flags == 0 && max(from.Width, to.Width) <= 64) {
 		bits, outcome := arith.Cast(i.op, i.flags, x.Bits, from, to)
-		x.Bits, x.Origin = bits, 0
+		x.Bits = bits
+		x.Origin = 0
 		x.setSlack(x.slack)
 		if i.op == op.SExt || i.flags != 0 {
 			x.dependOn(&x)

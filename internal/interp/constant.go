@@ -106,7 +106,8 @@ func (t *thread) evaluate(v constant.Constant) Typed {
 	for n := range c.f.prologue {
 		f.step(&c.f.prologue[n])
 	}
-	t.current, t.inside = current, inside
+	t.current = current
+	t.inside = inside
 	return Typed{f.get(result), result.shape}
 }
 

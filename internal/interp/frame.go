@@ -51,7 +51,8 @@ func (f *frame) call(i *inst, callee *Func) {
 		f.enforce(&i.call.params[n], args[n].Value, args[n].shape)
 	}
 	f.invoke(callee, args, f.get(i.out))
-	f.current, f.inside = i, f.fn
+	f.current = i
+	f.inside = f.fn
 	f.registers.release(registers)
 	f.actuals.release(actuals)
 }
@@ -205,7 +206,8 @@ func (f *frame) dispatch(i *inst) (taken int) {
 		wantsEqual := true
 		if label.Bits.Eq(bits) {
 			taken = n
-			missed, wantsEqual = i.probe, false
+			missed = i.probe
+			wantsEqual = false
 		}
 		if !f.coverage.probes[f.base+missed].isHit() {
 			f.suggest(missed, f.compared(op.EQ, arith.Format{}, selector, label), wantsEqual)

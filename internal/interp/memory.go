@@ -83,7 +83,8 @@ func (t *thread) page(o *object, number int64) *page {
 		}
 		o.pages[number] = p
 	}
-	o.lastNumber, o.lastPage = number, p
+	o.lastNumber = number
+	o.lastPage = p
 	return p
 }
 

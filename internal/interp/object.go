@@ -69,7 +69,8 @@ func (r *region) mayOverlap() bool {
 // extend notes that some bytes exist.
 func (r *region) extend(offset, size int64) {
 	if r.low == r.high {
-		r.low, r.high = offset, offset
+		r.low = offset
+		r.high = offset
 	}
 	r.low = min(r.low, offset)
 	r.high = max(r.high, offset+size)
@@ -113,11 +114,13 @@ func (w *World) absolute(space types.AddrSpace) *region {
 	if target.IsResource(space) && resource.Type == target.ConstantBuffer && !resource.Indirect &&
 		resource.ID == w.target.IGC.Module.Field("pushInfo", "inlineConstantBufferSlot").Int(-1) {
 		r := w.immediateBuffer("the immediate constants of their slot")
-		r.absolute, r.readOnly = true, isReadOnlyBuffer(space)
+		r.absolute = true
+		r.readOnly = isReadOnlyBuffer(space)
 		return r
 	}
 	r := w.region(mixText(key, "absolute"), "address", memory)
-	r.absolute, r.readOnly = true, isReadOnlyBuffer(space)
+	r.absolute = true
+	r.readOnly = isReadOnlyBuffer(space)
 	return r
 }
 
@@ -212,7 +215,8 @@ func (o *object) isWritten() bool {
 // forget drops the contents, which become those of an epoch: made up, or for 0 on the stack undef.
 func (o *object) forget(epoch uint64) {
 	clear(o.cells)
-	o.pages, o.lastPage = nil, nil
+	o.pages = nil
+	o.lastPage = nil
 	o.initializer = nil
 	o.epoch = epoch
 }

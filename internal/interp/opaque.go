@@ -65,7 +65,8 @@ func (t *thread) external(k *call, args []Typed, result Typed) {
 	for n, l := range result.shape.leaves {
 		x := &result.Value[n]
 		*x = t.makeUp(l, mix(key, uint64(n)), &k.result)
-		x.Poison, x.bound = taint.Poison, taint.bound
+		x.Poison = taint.Poison
+		x.bound = taint.bound
 	}
 }
 

@@ -140,7 +140,8 @@ func (t *thread) castSpace(p Scalar, from, to leaf) Scalar {
 		o.memory = target.Unknown // the program itself says that the two spaces overlap here
 	}
 	cast := t.pointer(o.region, to.space, offset)
-	cast.source, cast.bound = p.source, p.bound
+	cast.source = p.source
+	cast.bound = p.bound
 	return cast
 }
 
@@ -168,7 +169,8 @@ func (t *thread) toPointer(x Scalar, width int) Scalar {
 	if x.Origin == 0 || x.Bits.Width() != width {
 		x.Origin = t.originOf(x.Bits.ZExt(width))
 	}
-	x.Bits, x.Undef = x.Bits.ZExt(width), x.Undef&ones(width)
+	x.Bits = x.Bits.ZExt(width)
+	x.Undef = x.Undef & ones(width)
 	if x.Origin.onStack() {
 		x.bound = exact
 	}
@@ -188,7 +190,8 @@ func (t *thread) isAlignedAt(o *object, offset, align int64) bool {
 		return false
 	}
 	if align > o.align && o.size == unsized && (t.isReference || t.Relaxed) {
-		o.align, o.residue = align, -offset&(align-1)
+		o.align = align
+		o.residue = -offset & (align - 1)
 	}
 	return align <= o.align
 }

@@ -46,7 +46,8 @@ func addAttrs[A fmt.Stringer](p *promises, attrs []A, t *target.Target) {
 			if a.Type != nil && t.IsSized(a.Type) {
 				p.dereferenceable = t.AllocSize(a.Type)
 				if a.Name == "byval" {
-					p.byVal, p.align = p.dereferenceable, max(p.align, t.Align(a.Type))
+					p.byVal = p.dereferenceable
+					p.align = max(p.align, t.Align(a.Type))
 				}
 			}
 		case "nofpclass":

@@ -156,7 +156,8 @@ func (t *thread) start(f *Func) {
 }
 
 func (t *thread) stop(end End, format string, args ...any) {
-	t.End, t.Why = end, fmt.Sprintf(format, args...)
+	t.End = end
+	t.Why = fmt.Sprintf(format, args...)
 	if i := t.current; end == Undefined && i != nil && i.op < opAddress {
 		t.Why += fmt.Sprintf(", at the %s in %s", strings.TrimSpace(i.op.String()+" "+i.text), t.inside.Name)
 	}

@@ -105,7 +105,8 @@ func (f *frame) fork(i *inst) {
 		}
 	}
 	f.invoke(body, args, make(Value, len(body.returns.leaves)))
-	f.current, f.inside = i, f.fn
+	f.current = i
+	f.inside = f.fn
 }
 
 func isNotScalar(p param) bool { return len(p.leaves) != 1 }

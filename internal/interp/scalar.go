@@ -92,9 +92,11 @@ func (t *thread) apply(fn *function, operands ...Scalar) Scalar {
 		result.Poison = result.Poison || x.Poison
 		result.source = t.either(result.source, x.source)
 	}
-	t.lanes, t.open = args, open
+	t.lanes = args
+	t.open = open
 	if result.Poison || count > maxOpenBits {
-		result.Bits, result.Undef = arith.Uint(fn.out.Width, 0), ones(fn.out.Width)
+		result.Bits = arith.Uint(fn.out.Width, 0)
+		result.Undef = ones(fn.out.Width)
 		result.Poison = result.Poison || fn.fallible || fn.flags&op.Poisoning != 0
 		return result
 	}

@@ -80,7 +80,8 @@ func (w *World) drawPointer(l leaf, key uint64, r *region, offset int64) Scalar 
 		case input.Object == 0:
 			return Scalar{Bits: arith.Uint(l.Width, 0), source: w.record(input)}
 		case other != nil && other.memory == r.memory && other.mayOverlap() && r.mayOverlap():
-			r, offset = other, input.Offset
+			r = other
+			offset = input.Offset
 			r.overlapped = true
 		}
 	}

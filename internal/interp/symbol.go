@@ -71,7 +71,8 @@ func (p *Program) snapshotSymbols(m *ir.Module, previous *Program) {
 		s.TypePrint = mix(prints.ofType(s.Type), uint64(s.space))
 		switch g := global.(type) {
 		case *ir.Func:
-			s.Linkage, s.Visibility = g.Linkage, g.Visibility
+			s.Linkage = g.Linkage
+			s.Visibility = g.Visibility
 			s.Convention = conventionOf(g.CallingConv)
 			s.Kernel = p.target.IsKernel(g)
 			if len(g.Blocks) == 0 {
@@ -79,7 +80,8 @@ func (p *Program) snapshotSymbols(m *ir.Module, previous *Program) {
 				s.declaration = g
 			}
 		case *ir.Global:
-			s.Linkage, s.Visibility = g.Linkage, g.Visibility
+			s.Linkage = g.Linkage
+			s.Visibility = g.Visibility
 			s.IsVariable = true
 			s.Defined = g.Init != nil
 			s.Constant = g.Immutable
@@ -88,16 +90,19 @@ func (p *Program) snapshotSymbols(m *ir.Module, previous *Program) {
 			s.overwritten = g.ExternallyInitialized
 			s.mergeable = s.IsInternal() && g.Immutable && g.UnnamedAddr == enum.UnnamedAddrUnnamedAddr
 		case *ir.Alias:
-			s.Linkage, s.Visibility = g.Linkage, g.Visibility
+			s.Linkage = g.Linkage
+			s.Visibility = g.Visibility
 			s.IsAlias = true
 			s.init = g.Aliasee
 		case *ir.IFunc:
-			s.Linkage, s.Visibility = g.Linkage, g.Visibility
+			s.Linkage = g.Linkage
+			s.Visibility = g.Visibility
 			s.IsAlias = true
 			s.init = g.Resolver
 		}
 		if old := previous.symbols[s.Name]; old != nil && old.init == s.init {
-			s.Contents, s.Mentions = old.Contents, old.Mentions
+			s.Contents = old.Contents
+			s.Mentions = old.Mentions
 		} else if s.init != nil {
 			s.Contents = prints.ofValue(s.init, &s.Mentions)
 		}

@@ -106,7 +106,8 @@ func repack(out, in Value, width int, bigEndian bool) {
 			length := min(from-bit%from, (n+1)*width-bit)
 			part := lane(in, bit/from).field(bit%from, length, bit%width, width)
 			if bit == n*width {
-				sum.Origin, sum.source = part.Origin, part.source
+				sum.Origin = part.Origin
+				sum.source = part.source
 			}
 			sum.merge(&part)
 			bit += length

@@ -49,7 +49,8 @@ func tokens(seed maphash.Seed, sites []interp.Site) (byLevel [levels][]uint64) {
 	}
 	for n := range sites {
 		site := &sites[n]
-		deep[n], shallow[n] = own(site), own(site)
+		deep[n] = own(site)
+		shallow[n] = own(site)
 		for _, operand := range site.Operands {
 			if operand != interp.Constant {
 				deep[n] = combine(deep[n], deep[operand]) // 0 for one that comes later
@@ -100,7 +101,8 @@ func (a *alignment) match(g gap, level, depth int) {
 		oldAt, at := g.oldStart+anchor.old, g.start+anchor.fresh
 		a.match(gap{rest.oldStart, oldAt, rest.start, at}, 0, depth-1)
 		a.pair(oldAt, at)
-		rest.oldStart, rest.start = oldAt+1, at+1
+		rest.oldStart = oldAt + 1
+		rest.start = at + 1
 	}
 	a.match(rest, 0, depth-1)
 }

@@ -97,7 +97,8 @@ func visibilityOf(s *interp.Symbol) string {
 
 // findRedefined notes the variables and aliases that the versions do not define alike, and those that lead to them.
 func (p *pair) findRedefined() {
-	p.redefined, p.hidden = map[string]bool{}, map[string]bool{}
+	p.redefined = map[string]bool{}
+	p.hidden = map[string]bool{}
 	users := map[string][]string{}
 	var work []string
 	for _, program := range []*interp.Program{p.before, p.after} {

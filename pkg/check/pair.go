@@ -42,7 +42,8 @@ func (p *pair) study(ctx context.Context, candidates []*interp.Func) {
 	}
 	changes := make([]*change, len(candidates))
 	parallel.For(p.Jobs, len(candidates), func(_, n int) { changes[n] = p.changeOf(candidates[n]) })
-	p.changes, p.affected = map[*interp.Func]*change{}, map[*interp.Func]bool{}
+	p.changes = map[*interp.Func]*change{}
+	p.affected = map[*interp.Func]bool{}
 	p.explored = map[*interp.Func]func() findings{}
 	var work []*interp.Func
 	for n, f := range candidates {

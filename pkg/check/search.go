@@ -295,7 +295,8 @@ func (s *search) count(t trial, world *interp.World, traces []*interp.Trace) {
 			s.byProbe[hint.Probe] = l
 			s.leads = append(s.leads, l)
 		case s.random.IntN(4) == 0:
-			l.trial, l.hint = t, hint
+			l.trial = t
+			l.hint = hint
 		}
 	}
 	if found != 0 {

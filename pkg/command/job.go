@@ -49,7 +49,8 @@ func (j *job) run() {
 		}
 		j.saveReproducer(err.Error() + "\n" + stack)
 	}
-	j.source, j.original = "", ""
+	j.source = ""
+	j.original = ""
 }
 
 func (j *job) process() (err error) {

@@ -45,9 +45,11 @@ func (f *Func) adopt(b *Block, raw *ir.Block) {
 
 func (b *Block) linkAfter(after *Block) {
 	f := b.fn
-	b.prev, b.next = after, f.first
+	b.prev = after
+	b.next = f.first
 	if after != nil {
-		b.next, after.next = after.next, b
+		b.next = after.next
+		after.next = b
 	} else {
 		f.first = b
 	}

@@ -118,7 +118,8 @@ func (b *Builder) folder() fold.Folder { return b.Func().Folder() }
 
 // existing returns a value in place of a new instruction.
 func (b *Builder) existing(v Value) Value {
-	b.name, b.flags = "", 0
+	b.name = ""
+	b.flags = 0
 	return v
 }
 
@@ -172,7 +173,8 @@ func (b *Builder) place(i *Inst) *Inst {
 	if b.flags != 0 {
 		i.SetFlags(b.flags)
 	}
-	b.name, b.flags = "", 0
+	b.name = ""
+	b.flags = 0
 	i.changed()
 	return i
 }

@@ -38,7 +38,8 @@ func (i *Inst) RemoveIncoming(n int) {
 		i.operands[k].attach(i.Operand(k + 1))
 	}
 	i.operands[last].detach()
-	i.operands, i.targets.list = i.operands[:last], slices.Delete(i.targets.list, n, n+1)
+	i.operands = i.operands[:last]
+	i.targets.list = slices.Delete(i.targets.list, n, n+1)
 	i.changed()
 }
 

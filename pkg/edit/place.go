@@ -13,7 +13,8 @@ func (b *Block) link(i, after *Inst) {
 	i.prev = after
 	i.next = b.first
 	if after != nil {
-		i.next, after.next = after.next, i
+		i.next = after.next
+		after.next = i
 	} else {
 		b.first = i
 	}
@@ -53,7 +54,8 @@ func (i *Inst) takeOrder() {
 	if end != nil {
 		step = min((end.order-base)/(n+1), stride)
 	} else if base > math.MaxUint64-n*stride {
-		base, i = 0, i.block.first
+		base = 0
+		i = i.block.first
 	}
 	for ; i != end; i = i.next {
 		base += step

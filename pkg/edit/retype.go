@@ -33,7 +33,8 @@ func (f *Func) updateSignature(result types.Type) {
 	for _, p := range f.Params {
 		sig.Params = append(sig.Params, p.Type())
 	}
-	f.IR.Sig, f.IR.Typ = sig, irx.PointerTo(sig, f.IR.Typ)
+	f.IR.Sig = sig
+	f.IR.Typ = irx.PointerTo(sig, f.IR.Typ)
 	f.ownSig = sig
 	f.Touch()
 }

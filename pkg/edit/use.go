@@ -160,7 +160,8 @@ func (u *Use) attach(v Value) {
 		u.link = &d.uses
 		d.numUses++
 	}
-	u.next, *u.link = *u.link, u
+	u.next = *u.link
+	*u.link = u
 	if u.next != nil {
 		u.next.link = &u.next
 	}
@@ -175,7 +176,8 @@ func (u *Use) detach() {
 	if u.next != nil {
 		u.next.link = u.link
 	}
-	u.next, u.link = nil, nil
+	u.next = nil
+	u.link = nil
 	if !u.user.debug {
 		defOf(u.value).numUses--
 	}

@@ -73,7 +73,8 @@ func ParseConstraints(text string) (list Constraints, err error) {
 			if c.IsOutput || c.TiedTo >= n || !list[output].IsOutput || list[output].TiedTo >= 0 {
 				return nil, errors.Errorf("constraint %d of %q is tied to no free output", n, text)
 			}
-			c.Kind, list[output].TiedTo = list[output].Kind, n
+			c.Kind = list[output].Kind
+			list[output].TiedTo = n
 		}
 		list = append(list, c)
 	}

@@ -73,7 +73,8 @@ func (r Region) Normalized() Region {
 	default:
 		return r
 	}
-	r.Width, r.VStride = r.Lanes, 0
+	r.Width = r.Lanes
+	r.VStride = 0
 	if r.Stride == 0 && sharedStart {
 		r.Width = 1
 	}
@@ -82,12 +83,14 @@ func (r Region) Normalized() Region {
 
 // Equal reports whether two regions name the same bytes in the same order, under the same mask.
 func (r Region) Equal(other Region) bool {
-	r, other = r.Normalized(), other.Normalized()
+	r = r.Normalized()
+	other = other.Normalized()
 	if r.LaneBytes != other.LaneBytes {
 		if r.Stride != 1 || other.Stride != 1 || r.Mask != nil {
 			return false
 		}
-		r, other = r.inBytes(), other.inBytes()
+		r = r.inBytes()
+		other = other.inBytes()
 	}
 	same := func(a, b edit.Value) bool { return a == b || a != nil && b != nil && irx.Same(a, b) }
 	return r.Lanes == other.Lanes && r.Width == other.Width && r.VStride == other.VStride && r.Stride == other.Stride &&
@@ -99,7 +102,8 @@ func (r Region) inBytes() Region {
 	r.Lanes *= r.LaneBytes
 	r.Width *= r.LaneBytes
 	r.VStride *= r.LaneBytes
-	r.LaneType, r.LaneBytes = types.I8, 1
+	r.LaneType = types.I8
+	r.LaneBytes = 1
 	return r
 }
 

@@ -133,7 +133,8 @@ func (s Shuffle) beginWith(operand int) (base edit.Value, missing []int) {
 func (s Shuffle) Serialize() edit.Value {
 	result, missing := s.beginWith(0)
 	if other, fewer := s.beginWith(1); len(fewer) < len(missing) {
-		result, missing = other, fewer
+		result = other
+		missing = fewer
 	}
 	b := edit.Before(s.Inst)
 	for _, n := range missing {

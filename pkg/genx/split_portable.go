@@ -20,7 +20,8 @@ func (cut PortableCut) Split(b *edit.Builder, v edit.Value) (first, second edit.
 	firstMask := make([]int, firstRegion.Lanes)
 	secondMask := make([]int, firstRegion.Lanes)
 	for n := range firstMask {
-		firstMask[n], secondMask[n] = firstRegion.lane(n), secondRegion.lane(n)
+		firstMask[n] = firstRegion.lane(n)
+		secondMask[n] = secondRegion.lane(n)
 	}
 	return b.Shuffle(words, nil, firstMask), b.Shuffle(words, nil, secondMask)
 }
@@ -34,7 +35,8 @@ func (cut PortableCut) Join(b *edit.Builder, first, second edit.Value, t types.T
 	}
 	mask := make([]int, irx.Lanes(words))
 	for n := range firstRegion.Lanes {
-		mask[firstRegion.lane(n)], mask[secondRegion.lane(n)] = n, firstRegion.Lanes+n
+		mask[firstRegion.lane(n)] = n
+		mask[secondRegion.lane(n)] = firstRegion.Lanes + n
 	}
 	return b.BitCast(b.Shuffle(first, second, mask), t)
 }

@@ -36,7 +36,8 @@ func (e *Error) excerpt() string {
 	if len(after) > reach {
 		after = after[:reach] + "..."
 	}
-	before, after = printable(before), printable(after)
+	before = printable(before)
+	after = printable(after)
 	return before + after + "\n" + strings.Repeat(" ", utf8.RuneCountInString(before)) + "^"
 }
 

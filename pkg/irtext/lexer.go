@@ -103,7 +103,8 @@ func (l *lexer) next() {
 			l.numeral(at)
 		case quote:
 			l.text, l.end = l.quoted(at)
-			l.kind, l.number = tString, nextNumber
+			l.kind = tString
+			l.number = nextNumber
 			if l.byteAt(l.end) == ':' {
 				l.kind = tLabel
 				l.end++

@@ -188,7 +188,8 @@ func (p *parser) callingConv() enum.CallingConv {
 	case p.acceptWord("cc"):
 		return enum.CallingConv(p.natural(math.MaxUint16))
 	case numbered && number != "" && isDigit(number[0]):
-		p.kind, p.text = tInt, number
+		p.kind = tInt
+		p.text = number
 		return enum.CallingConv(p.natural(math.MaxUint16))
 	case p.acceptWord("riscv_vls_cc"):
 		length := "128"

@@ -130,7 +130,8 @@ func (v *View) Decode(inst Inst) {
 	case *ir.InstGetElementPtr:
 		v.value(op.GEP, &i.LocalIdent, i.Typ, &i.Metadata, &i.Src)
 		v.Operands = appendSlots(v.Operands, i.Indices)
-		v.single, v.Flags = &i.InBounds, flagIf(i.InBounds, op.InBounds)
+		v.single = &i.InBounds
+		v.Flags = flagIf(i.InBounds, op.InBounds)
 	case *ir.InstAlloca:
 		v.value(op.Alloca, &i.LocalIdent, i.Typ, &i.Metadata)
 		v.Operands = appendOptional(v.Operands, &i.NElems)
@@ -266,12 +267,14 @@ func (v *View) effect(code op.Code, md *ir.Metadata, operands ...*value.Value) {
 
 func (v *View) wrapping(code op.Code, i *ir.InstAdd) {
 	v.value(code, &i.LocalIdent, i.Typ, &i.Metadata, &i.X, &i.Y)
-	v.overflow, v.Flags = &i.OverflowFlags, fromOverflow(i.OverflowFlags)
+	v.overflow = &i.OverflowFlags
+	v.Flags = fromOverflow(i.OverflowFlags)
 }
 
 func (v *View) exact(code op.Code, i *ir.InstUDiv) {
 	v.value(code, &i.LocalIdent, i.Typ, &i.Metadata, &i.X, &i.Y)
-	v.single, v.Flags = &i.Exact, flagIf(i.Exact, op.Exact)
+	v.single = &i.Exact
+	v.Flags = flagIf(i.Exact, op.Exact)
 }
 
 func (v *View) binary(code op.Code, i *ir.InstURem) {
@@ -330,11 +333,14 @@ func (v *View) SetFlags(flags op.Flags) {
 	v.Flags = flags
 	switch {
 	case v.overflow != nil:
-		*v.overflow, flags = overflowLists[flags&op.NoWrap/op.NUW], 0
+		*v.overflow = overflowLists[flags&op.NoWrap/op.NUW]
+		flags = 0
 	case v.fastMath != nil:
-		*v.fastMath, flags = fastMathLists[flags&op.Fast], 0
+		*v.fastMath = fastMathLists[flags&op.Fast]
+		flags = 0
 	case v.single != nil:
-		*v.single, flags = flags&(op.Exact|op.InBounds) != 0, flags&^(op.Exact|op.InBounds)
+		*v.single = flags&(op.Exact|op.InBounds) != 0
+		flags = flags &^ (op.Exact | op.InBounds)
 	}
 	if fields := extra.Of(*v.Metadata); fields.Flags != flags {
 		fields.Flags = flags

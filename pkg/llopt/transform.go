@@ -60,7 +60,8 @@ func transform(
 	if err != nil && result.Check.Err() == nil {
 		return nil, err
 	}
-	result.Steps, result.Remarks = report.Steps, report.Remarks
+	result.Steps = report.Steps
+	result.Remarks = report.Remarks
 	if o.Census {
 		result.After = takeCensus(m, t)
 	}

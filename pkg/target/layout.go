@@ -188,7 +188,8 @@ func (l *Layout) structLayout(t *types.StructType) *structLayout {
 	s := &structLayout{offsets: make([]int64, len(t.Fields)), align: 1, sized: !t.Opaque}
 	for i, field := range t.Fields {
 		if !t.Packed {
-			s.size, s.align = alignUp(s.size, l.Align(field)), max(s.align, l.Align(field))
+			s.size = alignUp(s.size, l.Align(field))
+			s.align = max(s.align, l.Align(field))
 		}
 		s.offsets[i] = s.size
 		s.size = min(s.size+l.AllocSize(field), maxSize)

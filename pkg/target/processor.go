@@ -63,7 +63,8 @@ func amdVersion(cpu string) (major, minor int) {
 	}
 	first, second, isGeneric := strings.Cut(strings.TrimSuffix(number, "generic"), "-")
 	if !isGeneric {
-		first, second = number[:len(number)-2], number[len(number)-2:len(number)-1]
+		first = number[:len(number)-2]
+		second = number[len(number)-2 : len(number)-1]
 	}
 	major, _ = strconv.Atoi(first)
 	minor, _ = strconv.Atoi(strings.TrimSuffix(second, "-"))

@@ -51,7 +51,8 @@ func (o *object) start(memory origin) fact {
 func (p place) reach(offset, size int64) iter.Seq[*fact] {
 	return func(yield func(*fact) bool) {
 		if size == 0 || size >= p.stride {
-			offset, size = 0, p.stride
+			offset = 0
+			size = p.stride
 		}
 		for first := modulo(p.offset+offset, p.stride); first < p.period(); first += p.stride {
 			for cell := first / cellBytes; cell*cellBytes < first+size; cell++ {

@@ -248,7 +248,8 @@ var mergeCompares = &pass.Rule{
 			return nil
 		}
 		if code == op.And {
-			r, s = r.Complement(), s.Complement()
+			r = r.Complement()
+			s = s.Complement()
 		}
 		union, ok := r.Union(s)
 		if !ok {

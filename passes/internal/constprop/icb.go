@@ -42,7 +42,9 @@ func placeOf(f *edit.Func, pointer edit.Value) (at place) {
 	hasAdded := false
 	for range maxSteps {
 		if m, ok := match.Of(at.origin, addsNumber); ok {
-			at.origin, at.offset, hasAdded = m[match.X], at.offset+m.Bits(match.C).Int64(), true
+			at.origin = m[match.X]
+			at.offset = at.offset + m.Bits(match.C).Int64()
+			hasAdded = true
 		} else if m, ok := match.Of(at.origin, keepsNumber); ok {
 			at.origin = m[match.X]
 		} else {
@@ -54,7 +56,8 @@ func placeOf(f *edit.Func, pointer edit.Value) (at place) {
 	}
 	if number, ok := irx.IntOf(at.origin); ok && number.Len() <= 32 {
 		if sum := at.offset + int64(number.Uint64()); sum <= math.MaxUint32 { // a pointer of 32 bits would go round
-			at.origin, at.offset = nil, sum
+			at.origin = nil
+			at.offset = sum
 		}
 	} else if irx.IsZero(at.origin) {
 		at.origin = nil

@@ -33,7 +33,8 @@ func layOutBlocks(c *pass.Context, f *edit.Func) {
 	rule := loopsTogether
 	if c.Allows(breaksInside) {
 		if moved := layout.WithBreaksInside(); !slices.Equal(moved, layout) {
-			layout, rule = moved, breaksInside
+			layout = moved
+			rule = breaksInside
 		}
 	}
 	if !layout.IsApplied() && c.BeginIn(rule, f) {

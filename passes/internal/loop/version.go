@@ -130,7 +130,8 @@ func (w *intervalWalk) findClips() bool {
 		if !w.IsInvariant(x) {
 			x, t = t, x
 		}
-		w.x, w.from = x, headerPhi(w.Loop, t)
+		w.x = x
+		w.from = headerPhi(w.Loop, t)
 		return w.IsInvariant(x) && w.from != nil && w.Next(w.from) == edit.Value(w.to)
 	})
 	return w.high != nil && w.low != nil

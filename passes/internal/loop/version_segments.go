@@ -25,7 +25,8 @@ func (s *segments) test(b *edit.Builder, pred op.Pred, x, y edit.Value) edit.Val
 
 // copyBody adds a copy that is entered from s.last, and returns it with the values for its next iteration.
 func (s *segments) copyBody(suffix string) (copies, next edit.Copies) {
-	copies, next = edit.Copies{s.entry: s.last}, edit.Copies{}
+	copies = edit.Copies{s.entry: s.last}
+	next = edit.Copies{}
 	s.last.Func().CopyBlocks([]*edit.Block{s.Header}, s.last, suffix, copies)
 	for _, phi := range s.phis {
 		copied := copies[phi].(*edit.Inst)

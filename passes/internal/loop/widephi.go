@@ -113,7 +113,8 @@ func (w *widePhi) findCuts() bool {
 	views := []*edit.Inst{w.phi}
 	w.joined = w.next
 	if w.next.Op() == op.BitCast {
-		w.joined, views = edit.As(w.next.Operand(0), op.ShuffleVector), w.phi.Users()
+		w.joined = edit.As(w.next.Operand(0), op.ShuffleVector)
+		views = w.phi.Users()
 	}
 	if w.joined == nil {
 		return false

@@ -81,7 +81,9 @@ func (o *optimizer) serve(reads []*reference, largest *reference) {
 	}
 	if s.Builder != nil && largest != leader {
 		// A leader that could not be served reads no more than its successor here does.
-		leader.inst, leader.effects, largest.effects = wide, largest.effects, known.Pure
+		leader.inst = wide
+		leader.effects = largest.effects
+		largest.effects = known.Pure
 	}
 }
 

@@ -116,7 +116,8 @@ func (o *optimizer) erase(r *reference, replacement edit.Value) {
 	} else {
 		r.inst.Erase()
 	}
-	r.access, r.effects = op.Invalid, 0
+	r.access = op.Invalid
+	r.effects = 0
 }
 
 // explainUnknownLayout tells of the first access in f whose size or offset depends on the layout.

@@ -35,7 +35,8 @@ var (
 func (o *optimizer) merge(references []reference, access op.Code) {
 	rule, rewrite := mergeLoads, o.rewriteLoads
 	if access == op.Store {
-		rule, rewrite = mergeStores, o.rewriteStores
+		rule = mergeStores
+		rewrite = o.rewriteStores
 	}
 	for n := range references {
 		leader := &references[n]
@@ -148,7 +149,8 @@ func (o *optimizer) partition(group []*reference, leader *reference) ([]*referen
 			if s.bytes > limit || s.gap > 0 && !spansGaps {
 				break
 			}
-			s.align, s.memberAlign = max(s.align, target.AlignAt(int64(r.align), offset)), max(s.memberAlign, int64(r.align))
+			s.align = max(s.align, target.AlignAt(int64(r.align), offset))
+			s.memberAlign = max(s.memberAlign, int64(r.align))
 			if cost := accessCost + int(s.gap) + plan[end+1].cost; cost <= plan[start].cost &&
 				offsets%s.lane == 0 && s.bytes > s.lane && o.widths.allows(leader, s) {
 				plan[start] = piece{s, end + 1 - start, cost}

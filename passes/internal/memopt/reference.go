@@ -50,7 +50,8 @@ func (o *optimizer) list() {
 				o.removeRedundant(b, all[start:])
 			}
 		}
-		o.blocks[b.ID()].references, o.blocks[b.ID()].length = all[start:], position
+		o.blocks[b.ID()].references = all[start:]
+		o.blocks[b.ID()].length = position
 		o.link(b)
 	}
 }

@@ -170,7 +170,8 @@ func (o *optimizer) packed(b *edit.Builder, members []*reference, s shape, t *ty
 			widen[lane] = -1
 			blend[lane] = lane
 			if first <= lane && lane < first+count {
-				widen[lane], blend[lane] = lane-first, s.lanes()+lane
+				widen[lane] = lane - first
+				blend[lane] = s.lanes() + lane
 			}
 		}
 		part := b.Shuffle(o.reinterpret(b, r.inst.Operand(0), irx.VectorType(count, t.ElemType)), nil, widen)

@@ -34,7 +34,9 @@ func (o *optimizer) link(b *edit.Block) {
 		waiting = slices.DeleteFunc(waiting, func(w *edit.Block) bool { return w == next })
 		if len(waiting) == 0 {
 			if own := &o.blocks[next.ID()]; own.previous == nil {
-				o.blocks[b.ID()].next, own.previous, own.detour = next, b, slices.Clone(detour)
+				o.blocks[b.ID()].next = next
+				own.previous = b
+				own.detour = slices.Clone(detour)
 			}
 			return
 		}

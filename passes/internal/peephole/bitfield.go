@@ -45,7 +45,8 @@ var reverseBits = &pass.Rule{
 		words := b.BitCast(x, wordPair)
 		low := b.ExtractElement(words, irx.I32(0))
 		high := b.ExtractElement(words, irx.I32(1))
-		low, high = reversed(low), reversed(high)
+		low = reversed(low)
+		high = reversed(high)
 		return join(b, high, low, types.I64)
 	}),
 }

@@ -69,7 +69,8 @@ var identityDot = &pass.Rule{
 			if inputs[n] != nil || t[match.Y] != row || sign == 0 || identitySign(t[match.C]) != sign {
 				return nil
 			}
-			inputs[n], flags = t[match.X], flags&m.Inst(term).Flags()
+			inputs[n] = t[match.X]
+			flags = flags & m.Inst(term).Flags()
 		}
 		b := edit.Before(i)
 		var isRow [len(terms)]edit.Value

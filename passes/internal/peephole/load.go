@@ -101,7 +101,8 @@ func mayChooseElement(pointer edit.Value) bool {
 func withIndex(pointer *edit.Inst, index *edit.Use, value edit.Value) *edit.Inst {
 	position := index.Index()
 	if pointer != index.User() {
-		position, value = 0, withIndex(pointer.Operand(0).(*edit.Inst), index, value)
+		position = 0
+		value = withIndex(pointer.Operand(0).(*edit.Inst), index, value)
 	}
 	copied := edit.Before(pointer).Named(pointer.Name()).Copy(pointer, nil)
 	copied.SetOperand(position, value)

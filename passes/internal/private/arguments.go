@@ -124,7 +124,8 @@ func chooseRecords(node *callgraph.Node) (records []record) {
 			}
 		}
 		if moreIn <= 2*mostWords && moreOut <= mostWords {
-			in, out = moreIn, moreOut
+			in = moreIn
+			out = moreOut
 			records = append(records, r)
 		}
 	}

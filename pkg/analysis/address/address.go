@@ -138,7 +138,8 @@ func stepOf(v edit.Value) step {
 	s := step{value: v}
 	if i, ok := v.(*edit.Inst); ok {
 		if i.Op() == op.GEP || i.Op().IsCast() {
-			s.code, s.from = i.Op(), i.Operand(0)
+			s.code = i.Op()
+			s.from = i.Operand(0)
 		}
 	} else if e, ok := irx.ExprOf(v); ok {
 		s.code = e.Op

@@ -33,7 +33,8 @@ func (a *Analysis) setBound(id atom, bound int64) {
 
 // span returns the least and the greatest value of a sum, if each term is bounded and the sum stays far from wrapping.
 func (a *Analysis) span(s sum, width int) (least, greatest int64, ok bool) {
-	least, greatest = s.constant, s.constant
+	least = s.constant
+	greatest = s.constant
 	for _, t := range s.terms {
 		bound, ok := a.bounds[t.atom]
 		if !ok || t.scale != wrap(t.scale, 24) {

@@ -171,7 +171,8 @@ func (o *object) isUnshared() bool { return o.kind == stack && !o.isBeyondFrame 
 
 func (o *object) mayEscape() bool {
 	if !o.escapeKnown {
-		o.escapeKnown, o.escapes = true, Escapes(o.value.(edit.Def))
+		o.escapeKnown = true
+		o.escapes = Escapes(o.value.(edit.Def))
 	}
 	return o.escapes
 }

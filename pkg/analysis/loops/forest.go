@@ -82,7 +82,8 @@ func (forest *Forest) claim(header *edit.Block, tree *dom.Tree) {
 			forest.innermost[b.ID()] = l
 			work = append(work, b.Preds()...)
 		} else if inner != nil && inner != l {
-			inner.Parent, inner.shortcut = l, l
+			inner.Parent = l
+			inner.shortcut = l
 			work = append(work, inner.Header.Preds()...)
 		}
 	}
@@ -104,7 +105,8 @@ func (forest *Forest) arrange(order []*edit.Block) {
 	total := 0
 	for _, b := range slices.Backward(order) {
 		if l := forest.innermost[b.ID()]; l != nil {
-			l.size, total = l.size+1, total+1
+			l.size = l.size + 1
+			total = total + 1
 			if l.Header == b && l.Parent != nil {
 				l.Parent.size += l.size
 			}

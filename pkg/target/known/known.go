@@ -61,7 +61,8 @@ var table = map[string]*Func{}
 
 // define adds a row. For the notation of signatures see Fits.
 func define(name, signature string, row Func) *Func {
-	row.Name, row.signature = name, signature
+	row.Name = name
+	row.signature = signature
 	table[name] = &row
 	return &row
 }

@@ -6,7 +6,7 @@ const nvvm = "llvm.nvvm."
 var (
 	NVLaneID   = define(nvvm+"read.ptx.sreg.laneid", "i32", Func{})
 	NVWarpSize = define(nvvm+"read.ptx.sreg.warpsize", "i32", Func{Uniformity: AlwaysUniform})
-	// _ is how LLVM 20 and older spell _ with the argument 0.
+	// The first is how LLVM 20 and older spell the second with the argument 0.
 	_ = define(nvvm+"barrier0", "void", Func{Effects: fence})
 	_ = define(nvvm+"barrier.cta.sync.aligned.all", "void i32", Func{Effects: fence})
 )
