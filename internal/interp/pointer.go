@@ -170,7 +170,7 @@ func (t *thread) toPointer(x Scalar, width int) Scalar {
 		x.Origin = t.originOf(x.Bits.ZExt(width))
 	}
 	x.Bits = x.Bits.ZExt(width)
-	x.Undef = x.Undef & ones(width)
+	x.Undef &= ones(width)
 	if x.Origin.onStack() {
 		x.bound = exact
 	}

@@ -215,7 +215,7 @@ func toInt(v float64, width int, signed bool) (Int, Outcome) {
 	limit := math.Ldexp(1, width)
 	if signed {
 		lowest = -limit / 2
-		limit = limit / 2
+		limit /= 2
 	}
 	if !(lowest <= v && v < limit) || math.IsInf(v, 0) {
 		return Uint(width, 0), Poison

@@ -340,7 +340,7 @@ func (v *View) SetFlags(flags op.Flags) {
 		flags = 0
 	case v.single != nil:
 		*v.single = flags&(op.Exact|op.InBounds) != 0
-		flags = flags &^ (op.Exact | op.InBounds)
+		flags &^= op.Exact | op.InBounds
 	}
 	if fields := extra.Of(*v.Metadata); fields.Flags != flags {
 		fields.Flags = flags

@@ -101,7 +101,10 @@ var rows = [...]row{
 		spaces: []space{
 			{memory: Private, keepsNull: true, keepsOffsets: true, takes: plain | Volatile | Ordered},
 			{memory: Global, keepsNull: true, keepsBits: true, keepsOffsets: true, takes: shared | Volatile},
-			{memory: Constant, keepsNull: true, keepsBits: true, keepsOffsets: true, takes: Read | MoveAcross},
+			{
+				memory: Constant, keepsNull: true, keepsBits: true, keepsOffsets: true,
+				takes: Read | MoveAcross | Volatile | Ordered,
+			},
 			{memory: Local, keepsNull: true, keepsOffsets: true, takes: shared | Volatile},
 			{memory: Generic, keepsNull: true},
 		},

@@ -31,8 +31,8 @@ var (
 		Name:     "narrow-access",
 		Identity: "load (generic p) => load p, and so for store, atomicrmw and cmpxchg",
 		When: "The back end has such an access in that space: constant memory has no stores, and neither it nor " +
-			"private memory has atomics, but for private loads and stores on Intel's GPUs. A volatile access moves " +
-			"only on NVIDIA, or with -platform.",
+			"private memory has atomics, but for atomic loads and private atomic stores on Intel's GPUs. A volatile " +
+			"access moves only on NVIDIA, or with -platform.",
 	}
 	narrowCompare = &pass.Rule{
 		Name:     "narrow-compare",

@@ -18,8 +18,8 @@ var stackBound = []string{"byval", "inalloca", "preallocated", "swifterror"}
 // takesAnySpace reports whether p is a generic pointer whose memory the calling convention does not choose.
 func (s spaces) takesAnySpace(f *edit.Func, p *edit.Param) bool {
 	has := func(name string) bool { return irx.HasAttr(p.IR.Attrs, name) }
-	return s.isGeneric(p.Type()) && !slices.ContainsFunc(stackBound, has) &&
-		!(has("byref") && f.Module.Target.HasKernelConvention(f.IR))
+	isLaunchRecord := has("byref") && f.Module.Target.HasKernelConvention(f.IR)
+	return s.isGeneric(p.Type()) && !slices.ContainsFunc(stackBound, has) && !isLaunchRecord
 }
 
 // leadsToMemory reports whether the attributes of a parameter or result promise that.

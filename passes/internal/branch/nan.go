@@ -88,8 +88,8 @@ func (p *pathCosts) ahead(start *edit.Block) (total int) {
 		if p.sizes[b] == 0 {
 			p.sizes[b] = b.Len()
 		}
-		total = total + p.sizes[b]
-		blocksLeft = blocksLeft - 1
+		total += p.sizes[b]
+		blocksLeft--
 		for _, succ := range b.Succs() {
 			if blocksLeft == 0 {
 				break

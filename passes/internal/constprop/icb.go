@@ -43,7 +43,7 @@ func placeOf(f *edit.Func, pointer edit.Value) (at place) {
 	for range maxSteps {
 		if m, ok := match.Of(at.origin, addsNumber); ok {
 			at.origin = m[match.X]
-			at.offset = at.offset + m.Bits(match.C).Int64()
+			at.offset += m.Bits(match.C).Int64()
 			hasAdded = true
 		} else if m, ok := match.Of(at.origin, keepsNumber); ok {
 			at.origin = m[match.X]

@@ -107,8 +107,8 @@ func (u *arrayUse) addAccess(access *edit.Inst) bool {
 		if !index.IsNonNegative() || !index.Max().Below(math.MaxInt32) {
 			return false
 		}
-		first = first + index.Min().Int64()
-		last = last + index.Max().Int64()
+		first += index.Min().Int64()
+		last += index.Max().Int64()
 	}
 	u.first = min(u.first, first)
 	u.last = max(u.last, last)

@@ -70,7 +70,7 @@ var identityDot = &pass.Rule{
 				return nil
 			}
 			inputs[n] = t[match.X]
-			flags = flags & m.Inst(term).Flags()
+			flags &= m.Inst(term).Flags()
 		}
 		b := edit.Before(i)
 		var isRow [len(terms)]edit.Value

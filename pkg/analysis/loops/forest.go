@@ -105,8 +105,8 @@ func (forest *Forest) arrange(order []*edit.Block) {
 	total := 0
 	for _, b := range slices.Backward(order) {
 		if l := forest.innermost[b.ID()]; l != nil {
-			l.size = l.size + 1
-			total = total + 1
+			l.size++
+			total++
 			if l.Header == b && l.Parent != nil {
 				l.Parent.size += l.size
 			}
