@@ -15,6 +15,8 @@ import (
 
 // Lookup returns the function, variable, alias or ifunc of this name, or nil.
 func (m *Module) Lookup(name string) constant.Constant {
+	m.mutex.Lock() // passes on other functions may be declaring
+	defer m.mutex.Unlock()
 	if c := m.declared[name]; c != nil {
 		return c.raw
 	}

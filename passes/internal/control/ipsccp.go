@@ -173,9 +173,8 @@ var placed = []string{"inalloca", "preallocated", "swifterror", "swiftself", "sw
 
 func removeUnusedParameters(c *pass.Context, node *callgraph.Node) {
 	isUnused := func(p *edit.Param) bool { return p.NumUses() == 0 }
-	if !slices.ContainsFunc(node.Params, isUnused) || node.IR.Sig.Variadic || namesPositions(node) ||
-		slices.ContainsFunc(node.Params, func(p *edit.Param) bool { return hasAny(p, placed) }) ||
-		slices.ContainsFunc(node.Callers, isFixedCall) || slices.ContainsFunc(node.Find(op.Call), (*edit.Inst).IsMustTail) ||
+	isPlaced := func(p *edit.Param) bool { return hasAny(p, placed) }
+	if !slices.ContainsFunc(node.Params, isUnused) || slices.ContainsFunc(node.Params, isPlaced) || node.HasFixedParams() ||
 		!c.BeginIn(unusedParameter, node.Func) {
 		return
 	}
@@ -188,17 +187,6 @@ func removeUnusedParameters(c *pass.Context, node *callgraph.Node) {
 	for _, call := range node.Callers {
 		call.RemoveArgs(chosen)
 	}
-}
-
-// positional lists the attributes of a function or call that count on the positions of its parameters.
-var positional = []string{"allocsize", "alloc-variant-zeroed", "modular-format", "vector-function-abi-variant"}
-
-func namesPositions(node *callgraph.Node) bool {
-	return slices.ContainsFunc(positional, node.HasAttr) || irx.Attachment(node.IR.Metadata, "callback") != nil
-}
-
-func isFixedCall(call *edit.Inst) bool {
-	return call.IsMustTail() || slices.ContainsFunc(positional, call.CallHasAttr) || call.Func().HasAttr("optnone")
 }
 
 // isGuard reports whether a call may deoptimize, after which its function returns whatever the runtime computes.

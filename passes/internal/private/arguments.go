@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/llir/llvm/ir/metadata"
 	"github.com/llir/llvm/ir/types"
 
 	"github.com/llopt/llopt/pkg/analysis/address"
@@ -90,16 +89,14 @@ func passAllByValue(c *pass.Context, m *edit.Module) {
 }
 
 func mayChangeType(node *callgraph.Node) bool {
-	isFixed := func(call *edit.Inst) bool {
-		return call.Op() != op.Call || call.IsMustTail() || call.HasBundles() || call.Func().HasAttr("optnone") ||
-			call.CallingConv() != node.IR.CallingConv || call.Func() == node.Func || call.CallHasAttr("allocsize")
+	isUnusual := func(call *edit.Inst) bool {
+		return call.Op() != op.Call || call.HasBundles() || call.CallingConv() != node.IR.CallingConv ||
+			call.Func() == node.Func
 	}
 	mustBeLast := func(p *edit.Param) bool { return irx.HasAttr(p.IR.Attrs, "inalloca") }
-	namesPositions := func(attachment *metadata.Attachment) bool { return attachment.Name == "callback" }
-	return len(node.Callers) > 0 && !node.HasUnseenCallers(false) && !node.IR.Sig.Variadic &&
+	return len(node.Callers) > 0 && !node.HasUnseenCallers(false) && !node.HasFixedParams() &&
 		!node.HasAttr("optnone") && !node.HasAttr("naked") &&
-		!slices.ContainsFunc(node.Params, mustBeLast) && !slices.ContainsFunc(node.IR.Metadata, namesPositions) &&
-		!slices.ContainsFunc(node.Callers, isFixed) && !slices.ContainsFunc(node.Find(op.Call), (*edit.Inst).IsMustTail)
+		!slices.ContainsFunc(node.Params, mustBeLast) && !slices.ContainsFunc(node.Callers, isUnusual)
 }
 
 func chooseRecords(node *callgraph.Node) (records []record) {

@@ -174,7 +174,8 @@ func byteOffset(b *edit.Builder, base, offset edit.Value) edit.Value {
 	if irx.IsZero(offset) {
 		return base
 	}
-	return b.With(op.InBounds|op.NUSW).GEP(types.I8, b.BitCast(base, irx.PointerTo(types.I8, base.Type())), offset)
+	bytes := b.BitCast(base, irx.PointerTo(types.I8, base.Type()))
+	return b.With(op.InBounds).GEP(types.I8, bytes, offset)
 }
 
 // finish hands on what a site has read, and erases it.

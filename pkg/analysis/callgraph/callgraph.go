@@ -12,6 +12,7 @@ import (
 	"github.com/llopt/llopt/internal/references"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irx"
+	"github.com/llopt/llopt/pkg/op"
 )
 
 // Graph describes the functions that have a body, as they were when it was made.
@@ -168,4 +169,16 @@ func (n *Node) HasUnseenCallers(wholeProgram bool) bool {
 // IsReplaceable reports whether the linker may put a different body in place of this one.
 func (n *Node) IsReplaceable() bool {
 	return irx.IsInterposable(n.Module.IR, n.IR)
+}
+
+// positional lists the attributes of a function or call that count on the positions of its parameters.
+var positional = []string{"allocsize", "alloc-variant-zeroed", "modular-format", "vector-function-abi-variant"}
+
+// HasFixedParams reports whether something rules out adding or removing parameters, even if all callers are known.
+func (n *Node) HasFixedParams() bool {
+	isFixed := func(call *edit.Inst) bool {
+		return call.IsMustTail() || slices.ContainsFunc(positional, call.CallHasAttr) || call.Func().HasAttr("optnone")
+	}
+	return n.IR.Sig.Variadic || irx.Attachment(n.IR.Metadata, "callback") != nil ||
+		slices.ContainsFunc(n.Callers, isFixed) || slices.ContainsFunc(n.Find(op.Call), (*edit.Inst).IsMustTail)
 }
