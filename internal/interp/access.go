@@ -92,6 +92,9 @@ func (c *compiler) access(raw irx.Inst, i *inst) *access {
 	a.scoped = irx.Attachment(md, "noalias") != nil
 	a.typeTag, a.pathTag = aliasTags(md)
 	c.f.hasInvariants = c.f.hasInvariants || a.invariant
+	if i.op == op.Load && c.target.Family.IsInvariant(i.args[0].scalar().space) {
+		a.invariant = true // but calls may still change other memory
+	}
 	return &a
 }
 

@@ -53,6 +53,9 @@ func (t *thread) reach(p Scalar, space types.AddrSpace, size, align int64) span 
 	default:
 		o.extend(offset, size)
 	}
+	if t.isReference && family.IsInvariant(space) && o.isMutable() && o.epoch != 0 {
+		t.breakPromise("a call changes memory that is read as constant")
+	}
 	t.lastCause = decided
 	t.charge(size / bytesPerStep)
 	return span{o, offset, size}

@@ -112,20 +112,26 @@ func (i *Inst) IsAtomic() bool {
 
 // IsRelaxed reports whether i is an atomic access that orders no access to another address.
 func (i *Inst) IsRelaxed() bool {
-	isWeak := func(ordering enum.AtomicOrdering) bool {
+	ordersNothing := func(ordering enum.AtomicOrdering) bool {
 		return ordering == enum.AtomicOrderingMonotonic || ordering == enum.AtomicOrderingUnordered
 	}
 	switch raw := i.shell().(type) {
 	case *ir.InstLoad:
-		return isWeak(raw.Ordering)
+		return ordersNothing(raw.Ordering)
 	case *ir.InstStore:
-		return isWeak(raw.Ordering)
+		return ordersNothing(raw.Ordering)
 	case *ir.InstAtomicRMW:
-		return isWeak(raw.Ordering)
+		return ordersNothing(raw.Ordering)
 	case *ir.InstCmpXchg:
-		return isWeak(raw.SuccessOrdering) && isWeak(raw.FailureOrdering)
+		return ordersNothing(raw.SuccessOrdering) && ordersNothing(raw.FailureOrdering)
 	}
 	return false
+}
+
+// IsWeak reports whether i is a cmpxchg that may fail though it finds what it expects.
+func (i *Inst) IsWeak() bool {
+	raw, ok := i.shell().(*ir.InstCmpXchg)
+	return ok && raw.Weak
 }
 
 // IsSimple reports whether i is a load or store that is neither volatile nor atomic.

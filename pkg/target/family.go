@@ -67,6 +67,9 @@ type space struct {
 	takes Access
 	// checksBounds says that an access which is partly out of bounds fails as a whole.
 	checksBounds bool
+	// isInvariant says that the back end takes it that nothing here changes while a kernel runs.
+	// opt-22 shows that by reusing a load across an unknown call.
+	isInvariant bool
 }
 
 const (
@@ -122,7 +125,7 @@ var rows = [...]row{
 			3: {memory: Local, takes: shared},
 			4: {
 				memory: Constant, keepsNull: true, keepsBits: true, keepsOffsets: true,
-				takes: Read | Masked | MoveAcross,
+				takes: Read | Masked | MoveAcross, isInvariant: true,
 			},
 			5: {memory: Private, takes: plain},
 			7: {checksBounds: true},
@@ -144,7 +147,9 @@ var rows = [...]row{
 	// AMDGPUUsage: no R600 processor has a generic space. llc-22 cannot select some merged stores.
 	R600: {
 		name: "an AMD GPU", isGPU: true, refusesPlatform: true, nativeInts: []int{32, 64},
-		spaces: []space{1: {memory: Global}, 3: {memory: Local}, 4: {memory: Constant}, 5: {memory: Private}},
+		spaces: []space{
+			1: {memory: Global}, 3: {memory: Local}, 4: {memory: Constant, isInvariant: true}, 5: {memory: Private},
+		},
 	},
 	// Spaces: NVPTXUsage, "Address Spaces". The PTX of llc-22 keeps "volatile" in global and shared
 	// memory only, and has nothing for a memmove of variable length between two spaces. In the SASS
@@ -160,7 +165,7 @@ var rows = [...]row{
 			0: {memory: Generic, keepsNull: true},
 			1: {memory: Global, keepsNull: true, keepsBits: true, keepsOffsets: true, takes: ptx | atomics | Volatile},
 			3: {memory: Local, takes: ptx | atomics | Volatile},
-			4: {memory: Constant, takes: Read | Masked},
+			4: {memory: Constant, takes: Read | Masked, isInvariant: true},
 			5: {memory: Private, takes: ptx},
 		},
 	},

@@ -112,6 +112,9 @@ func (t *Target) MemoryOfParam(f *ir.Func, p *ir.Param) Memory {
 // ConstantIsGlobal reports whether a global access can read constant memory.
 func (f Family) ConstantIsGlobal() bool { return rows[f].constantIsGlobal }
 
+// IsInvariant reports whether nothing changes the memory of a space while a kernel runs.
+func (f Family) IsInvariant(space types.AddrSpace) bool { return f.space(space).isInvariant }
+
 // AsmMayCast reports whether inline assembly may make a generic pointer to private or local memory.
 func (f Family) AsmMayCast(text string) bool {
 	return text != "" && strings.Contains(text, rows[f].asmCast)

@@ -28,7 +28,7 @@ var combinePass = &pass.Pass{
 		"until no rule applies. It changes no edge between blocks.",
 	Rules: slices.Concat([]*pass.Rule{eraseUnused, simplifyValue},
 		integerRules, bitRules, compareRules, castRules, choiceRules, floatRules, memoryRules, partRules, callRules,
-		gpuRules),
+		exchangeRules, gpuRules),
 	Func:      combine,
 	Converges: true,
 }

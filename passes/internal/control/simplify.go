@@ -19,8 +19,8 @@ var simplifyPass = &pass.Pass{
 	Doc: "Removes blocks and branches that are not needed, turns short conditionals into selects, " +
 		"and leads an edge past a branch whose outcome it decides.",
 	Rules: []*pass.Rule{
-		eraseUnreachable, cutAfterNoReturn, trivialPhi, mergeBlock, foldChoice, pruneSwitch, invokeToCall,
-		hoistCommon, sinkCommon, speculateArms, mergeConditions, threadEdge, bypassBlock,
+		eraseUnreachable, cutAfterNoReturn, trivialPhi, mergeBlock, foldChoice, pruneSwitch, switchToBranch,
+		invokeToCall, hoistCommon, sinkCommon, speculateArms, mergeConditions, threadEdge, bypassBlock,
 	},
 	Func:      simplifyFlow,
 	Converges: true,
@@ -40,10 +40,6 @@ var (
 		Name:     "fold-choice",
 		Identity: "br c, a, b => br a",
 		When:     "c is a constant or follows from the branch before, or b is a, or b is only an unreachable.",
-	}
-	pruneSwitch = &pass.Rule{
-		Name:     "prune-switch",
-		Identity: "switch => the same without the cases that go to its default; with one case => br",
 	}
 	bypassBlock = &pass.Rule{
 		Name:     "bypass-block",
@@ -160,7 +156,7 @@ func (s *simplifier) rewrite(b *edit.Block) bool {
 	case op.CondBr:
 		return s.fold(end) || s.hoist(end) || s.speculate(end) || s.mergeConditions(b) || s.thread(b)
 	case op.Switch:
-		return s.fold(end) || s.prune(end) || s.thread(b)
+		return s.fold(end) || s.prune(end) || s.toBranch(end) || s.thread(b)
 	case op.Invoke:
 		return s.toCall(end)
 	}
@@ -220,7 +216,7 @@ func decidedTarget(end *edit.Inst) *edit.Block {
 	}
 	var only *edit.Block
 	for _, target := range end.Targets() {
-		if target.FirstNonPhi().Op() == op.Unreachable {
+		if isDeadEnd(target) {
 			continue
 		}
 		if only != nil && target != only && !irx.IsUndef(cond) {
@@ -231,6 +227,9 @@ func decidedTarget(end *edit.Inst) *edit.Block {
 	return cmp.Or(only, end.Targets()[0])
 }
 
+// isDeadEnd reports whether it is undefined to enter a block.
+func isDeadEnd(b *edit.Block) bool { return b.FirstNonPhi().Op() == op.Unreachable }
+
 // impliedByEdge reports whether a condition holds, if taking an edge decides that.
 func impliedByEdge(from, to *edit.Block, cond edit.Value) (holds, ok bool) {
 	end := from.Terminator()
@@ -238,21 +237,6 @@ func impliedByEdge(from, to *edit.Block, cond edit.Value) (holds, ok bool) {
 		return false, false
 	}
 	return simplify.Implied(end.Operand(0), end.Targets()[0] == to, cond)
-}
-
-func (s *simplifier) prune(end *edit.Inst) bool {
-	targets := end.Targets()
-	isIdle := func(n int) bool { return targets[n] == targets[0] }
-	if slices.Contains(targets[1:], targets[0]) && s.Begin(pruneSwitch, end) {
-		end.RemoveCases(isIdle)
-		return true
-	}
-	if len(targets) != 2 || !s.Begin(pruneSwitch, end) {
-		return false
-	}
-	isCase := edit.Before(end).Compare(op.EQ, end.Operand(0), end.Operand(1))
-	end.Block().Fork(isCase, targets[1], targets[0]).CopyAttachments(end, flow.LoopHints)
-	return true
 }
 
 // widestJoin bounds the edges into a block whose phis a rule searches.

@@ -115,11 +115,28 @@ func (c *conditions) constantOf(v edit.Value, b *edit.Block) edit.Value {
 	return nil
 }
 
-// decide reports whether a compare holds, if that is known.
-func (c *conditions) decide(compare *edit.Inst) (holds, ok bool) {
+// isNonNegative reports whether the branches above a block have shown that of an integer.
+func (c *conditions) isNonNegative(v edit.Value, b *edit.Block) bool {
+	if holds, ok := c.decide(simplify.Relation{Pred: op.SGE, X: v, Y: irx.Zero(v.Type())}, b); ok {
+		return holds
+	}
+	sum := edit.As(v, op.Add)
+	if sum == nil || !sum.Flags().Has(op.NSW) {
+		return false
+	}
+	addend, ok := irx.IntOf(sum.Operand(1))
+	if !ok || addend.IsMinSigned() {
+		return false
+	}
+	least := irx.FromBits(v.Type(), addend.Neg())
+	holds, ok := c.decide(simplify.Relation{Pred: op.SGE, X: sum.Operand(0), Y: least}, b)
+	return holds && ok
+}
+
+// decide reports whether a relation holds in a block, if that is known.
+func (c *conditions) decide(asked simplify.Relation, b *edit.Block) (holds, ok bool) {
 	const mostFacts = 8
-	asked := simplify.RelationOf(compare, true)
-	n := c.latest(asked.X, compare.Block())
+	n := c.latest(asked.X, b)
 	for k := 0; k < mostFacts && n != 0 && !ok; k++ {
 		holds, ok = c.facts[n-1].Implies(asked)
 		n = c.facts[n-1].below

@@ -33,7 +33,7 @@ var gvnPass = &pass.Pass{
 	Converges: true,
 }
 
-var numberingRules = []*pass.Rule{eraseUnused, simplifyValue, applyCondition, reuseValue, reuseAccess}
+var numberingRules = []*pass.Rule{eraseUnused, simplifyValue, applyCondition, divideUnsigned, reuseValue, reuseAccess}
 
 var (
 	eraseUnused = &pass.Rule{
@@ -44,6 +44,11 @@ var (
 		Name:     "apply-condition",
 		Identity: "if x < 4 { x < 9 } => true; if x == C { x } => C",
 		When:     "Only that way of the branch leads there.",
+	}
+	divideUnsigned = &pass.Rule{
+		Name:     "divide-unsigned",
+		Identity: "if x >= 0 { x sdiv C } => x udiv C; and so for srem",
+		When:     "C is positive, and a branch above shows that x is not negative. x may be a sum with a constant that has nsw.",
 	}
 	reuseValue = &pass.Rule{
 		Name:     "reuse-value",
@@ -163,14 +168,40 @@ func (n *numberer) applyConditions(i *edit.Inst) bool {
 			i.SetOperand(k, c)
 		}
 	}
-	if i.Op() != op.ICmp {
+	switch i.Op() {
+	case op.ICmp:
+		return n.decideCompare(i)
+	case op.SDiv:
+		return n.dropSign(i, op.UDiv)
+	case op.SRem:
+		return n.dropSign(i, op.URem)
+	}
+	return false
+}
+
+func (n *numberer) decideCompare(compare *edit.Inst) bool {
+	holds, ok := n.conditions.decide(simplify.RelationOf(compare, true), compare.Block())
+	if !ok || !n.Begin(applyCondition, compare) {
 		return false
 	}
-	holds, ok := n.conditions.decide(i)
-	if !ok || !n.Begin(applyCondition, i) {
+	compare.Replace(irx.Bool(holds))
+	return true
+}
+
+func (n *numberer) dropSign(division *edit.Inst, unsigned op.Code) bool {
+	dividend := division.Operand(0)
+	divisor, ok := irx.IntOf(division.Operand(1))
+	if !ok || divisor.IsNegative() || !n.conditions.isNonNegative(dividend, division.Block()) {
 		return false
 	}
-	i.Replace(irx.Bool(holds))
+	if !n.Begin(divideUnsigned, division) {
+		return false
+	}
+	result := edit.Before(division).With(division.Flags()).Binary(unsigned, dividend, division.Operand(1))
+	division.Replace(result)
+	if i, ok := result.(*edit.Inst); ok { // the walk is past it
+		n.visit(i)
+	}
 	return true
 }
 

@@ -40,7 +40,12 @@ func (l *locator) redirect(load *edit.Inst, base edit.Value, align int64) {
 	}
 	address := b.BitCast(base, irx.PointerTo(types.I8, base.Type()))
 	if at.index != nil {
-		address = b.GEP(types.I8, address, l.varying(b, at))
+		offset := l.varying(b, at)
+		if at.constant == 0 { // it is the whole offset, so not negative, and AMD adds such a one for free
+			space, _ := irx.Space(base.Type())
+			offset = b.Resize(op.ZExt, offset, irx.IntType(load.Func().Module.Target.IndexBits(space)))
+		}
+		address = b.GEP(types.I8, address, offset)
 	}
 	if at.constant != 0 {
 		address = b.GEP(types.I8, address, irx.Int(types.I32, at.constant))
@@ -103,7 +108,7 @@ func (l *locator) positionOf(v edit.Value) (at position) {
 		constant, terms := termsOf(pointer.Func().Module.Target, pointer)
 		at.constant += constant
 		for _, t := range terms {
-			next := position{l.note(b.Resize(op.SExt, t.index, types.I32)), t.scale, at.constant}
+			next := position{l.note(narrowed(b, t.index)), t.scale, at.constant}
 			if at.index != nil {
 				next.index = l.note(b.Binary(op.Add, l.varying(b, at), l.varying(b, next)))
 				next.scale = 1
@@ -118,4 +123,12 @@ func (l *locator) positionOf(v edit.Value) (at position) {
 	}
 	l.positions[pointer] = at
 	return at
+}
+
+// narrowed returns an index as an i32.
+func narrowed(b *edit.Builder, index edit.Value) edit.Value {
+	if wide := edit.As(index, op.SExt, op.ZExt); wide != nil && irx.IsInt(wide.Operand(0).Type(), 32) {
+		return wide.Operand(0)
+	}
+	return b.Resize(op.SExt, index, types.I32)
 }

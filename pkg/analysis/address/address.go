@@ -71,6 +71,10 @@ func alignOf(base edit.Value, terms []term) int64 {
 	case *edit.Inst:
 		if base.Op() == op.Alloca {
 			align = base.Align()
+		} else if base.Op().IsCall() {
+			if attr, ok := base.ResultAttr("align"); ok {
+				align = int64(attr.Number())
+			}
 		}
 	}
 	return 1 << sum{terms: terms}.trailingZeros(bits.TrailingZeros64(uint64(max(align, 1))))

@@ -131,6 +131,10 @@ func (a *Analysis) classify(v edit.Value) *object {
 			o.kind = promised
 		}
 	}
+	if v != nil {
+		space, _ := irx.Space(v.Type())
+		o.readOnly = o.readOnly || a.target.Family.IsInvariant(space)
+	}
 	return o
 }
 
