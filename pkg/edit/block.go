@@ -298,9 +298,7 @@ func (i *Inst) SplitEdge(n int, name string) *Block {
 // its successors. What still uses its values gets poison. Branches to it are
 // left to the caller.
 func (b *Block) Erase() {
-	for _, succ := range b.Succs() {
-		succ.RemovePhiEntries(b)
-	}
+	b.RemoveFromPhis(b.Succs())
 	for b.last != nil {
 		if i := b.last; i.numUses > 0 {
 			i.replace(irx.Poison(i.typ))

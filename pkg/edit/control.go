@@ -30,14 +30,16 @@ func (i *Inst) RemoveCases(chosen func(n int) bool) {
 	}
 	i.removeOperandsIf(func(n int) bool { return gone[n] })
 	i.targets.list = targets[:0]
+	var edges []*Block
 	for n, target := range targets {
 		if gone[n] {
-			target.RemovePhiEntries(i.block)
+			edges = append(edges, target)
 			target.dropPred(i.block)
 		} else {
 			i.targets.list = append(i.targets.list, target)
 		}
 	}
+	i.block.RemoveFromPhis(edges)
 	i.SetAttachment("prof", nil)
 	i.Func().touchFlow()
 }
@@ -45,12 +47,10 @@ func (i *Inst) RemoveCases(chosen func(n int) bool) {
 // KeepEdge ends the block with a plain branch to one of its successors, and takes the other edges out of phis.
 func (b *Block) KeepEdge(to *Block) {
 	old := b.Terminator()
-	kept := slices.Index(old.Targets(), to)
-	for n, succ := range old.Targets() {
-		if n != kept {
-			succ.RemovePhiEntries(b)
-		}
-	}
+	edges := old.Targets()
+	kept := slices.Index(edges, to)
+	b.RemoveFromPhis(edges[:max(kept, 0)])
+	b.RemoveFromPhis(edges[kept+1:])
 	b.Jump(to)
 	EraseIfDead(old.Operand(0))
 }
@@ -58,9 +58,7 @@ func (b *Block) KeepEdge(to *Block) {
 // CutBefore erases i and all that follows it in its block, which then ends in unreachable.
 func (i *Inst) CutBefore() {
 	b := i.block
-	for _, succ := range b.Succs() {
-		succ.RemovePhiEntries(b)
-	}
+	b.RemoveFromPhis(b.Succs())
 	end := Before(i).Unreachable()
 	for b.last != end {
 		b.last.replace(irx.Poison(b.last.typ))

@@ -43,11 +43,53 @@ func (i *Inst) RemoveIncoming(n int) {
 	i.changed()
 }
 
+// RemoveFromPhis takes some edges out of the phis that they lead to. It lists a successor once for each edge.
+func (b *Block) RemoveFromPhis(edges []*Block) {
+	const fewEdges = 2
+	if len(edges) <= fewEdges {
+		for _, succ := range edges {
+			succ.RemovePhiEntries(b)
+		}
+		return
+	}
+	counts := map[*Block]int{}
+	for _, succ := range edges {
+		counts[succ]++
+	}
+	for _, succ := range edges {
+		if count := counts[succ]; count > 0 {
+			delete(counts, succ)
+			for phi := range succ.Phis() {
+				phi.removeFirstIncoming(b, count)
+			}
+		}
+	}
+}
+
+// removeFirstIncoming removes some entries for one block, in one sweep.
+func (i *Inst) removeFirstIncoming(pred *Block, count int) {
+	for n, from := range i.targets.list {
+		if from == pred && count > 0 {
+			i.targets.list[n] = nil
+			count--
+		}
+	}
+	i.RemoveIncomingIf(func(from *Block) bool { return from == nil })
+}
+
 // RemovePhiEntries removes from each phi the entry for one edge from pred.
 func (b *Block) RemovePhiEntries(pred *Block) {
+	const mostShifted = 256 // past that the last entry fills the gap, since moving each one is slow
 	for phi := range b.Phis() {
-		if n := slices.Index(phi.Targets(), pred); n >= 0 {
-			phi.RemoveIncoming(n)
+		n := slices.Index(phi.Targets(), pred)
+		if n < 0 {
+			continue
 		}
+		if last := len(phi.operands) - 1; last-n > mostShifted {
+			phi.SetOperand(n, phi.Operand(last))
+			phi.SetTarget(n, phi.Targets()[last])
+			n = last
+		}
+		phi.RemoveIncoming(n)
 	}
 }

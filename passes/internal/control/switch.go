@@ -69,13 +69,12 @@ func (s *simplifier) fork(end *edit.Inst, cond edit.Value, ifTrue, ifFalse *edit
 	if hints != nil && !slices.Contains(kept, cfg.Repeated(end, s.order.Position)) {
 		hints = nil
 	}
-	for _, target := range end.Targets() {
-		if n := slices.Index(kept, target); n >= 0 {
-			kept = slices.Delete(kept, n, n+1)
-		} else {
-			target.RemovePhiEntries(b)
-		}
+	gone := slices.Clone(end.Targets())
+	for _, target := range kept {
+		n := slices.Index(gone, target)
+		gone = slices.Delete(gone, n, n+1)
 	}
+	b.RemoveFromPhis(gone)
 	if ifTrue == ifFalse {
 		b.Jump(ifTrue).SetAttachment(flow.LoopHints, hints)
 	} else {

@@ -121,9 +121,7 @@ func jumpBack(call *edit.Inst, header *edit.Block, phis []*edit.Inst) {
 	for n, phi := range phis {
 		phi.AddIncoming(call.Operand(n), b)
 	}
-	for _, succ := range b.Succs() {
-		succ.RemovePhiEntries(b)
-	}
+	b.RemoveFromPhis(b.Succs())
 	b.Jump(header)
 	call.Replace(irx.Poison(call.Type()))
 }

@@ -52,8 +52,8 @@ var (
 
 func dropBorrowedBodies(c *pass.Context, m *edit.Module) {
 	isAliased := map[constant.Constant]bool{}
-	for _, alias := range m.IR.Aliases {
-		isAliased[objectOf(alias)] = true
+	for _, object := range resolveObjects(m.IR) {
+		isAliased[object] = true
 	}
 	for _, f := range m.Definitions() {
 		if f.IR.Linkage == enum.LinkageAvailableExternally && !isAliased[f.IR] && !hasAddressedBlock(f) &&
@@ -68,19 +68,50 @@ func hasAddressedBlock(f *edit.Func) bool {
 	return slices.ContainsFunc(slices.Collect(f.Blocks()), (*edit.Block).IsAddressTaken)
 }
 
-// objectOf returns the function or variable that a global is, or is an alias of.
-func objectOf(global constant.Constant) constant.Constant {
-	var seen []*ir.Alias // bad input may have a cycle
-	for {
-		alias, ok := global.(*ir.Alias)
-		if !ok || slices.Contains(seen, alias) {
-			return global
+// aliasedObjects has the function or variable that each alias leads to, or nil.
+type aliasedObjects map[*ir.Alias]constant.Constant
+
+// resolveObjects follows each chain of aliases only as far as no earlier one has.
+func resolveObjects(m *ir.Module) aliasedObjects {
+	objects := aliasedObjects{}
+	for _, start := range m.Aliases {
+		var chain []*ir.Alias
+		object := constant.Constant(start)
+		for {
+			alias, ok := object.(*ir.Alias)
+			if !ok {
+				break
+			}
+			if found, isSeen := objects[alias]; isSeen {
+				object = found
+				break
+			}
+			objects[alias] = nil // which ends a cycle in unverified input
+			chain = append(chain, alias)
+			object = nil
+			if named := irx.AppendGlobals(nil, alias.Aliasee); named != nil {
+				object = named[0]
+			}
 		}
-		seen = append(seen, alias)
-		if named := irx.AppendGlobals(nil, alias.Aliasee); named != nil {
-			global = named[0]
+		for _, alias := range chain {
+			objects[alias] = object
 		}
 	}
+	return objects
+}
+
+// comdatOf returns the comdat of a global, which for an alias is that of its object.
+func (objects aliasedObjects) comdatOf(global constant.Constant) *ir.ComdatDef {
+	if alias, ok := global.(*ir.Alias); ok {
+		global = objects[alias]
+	}
+	switch g := global.(type) {
+	case *ir.Func:
+		return g.Comdat
+	case *ir.Global:
+		return g.Comdat
+	}
+	return nil
 }
 
 func pruneWholeProgram(c *pass.Context, m *edit.Module) {
@@ -91,7 +122,8 @@ func pruneWholeProgram(c *pass.Context, m *edit.Module) {
 
 func eraseDeadGlobals(c *pass.Context, m *edit.Module) {
 	m.Definitions() // which lists the new ones
-	live := findLive(c, m)
+	objects := resolveObjects(m.IR)
+	live := findLive(c, m, objects)
 	var dead []constant.Constant
 	for global := range irx.Globals(m.IR) {
 		if !live[global] {
@@ -104,18 +136,18 @@ func eraseDeadGlobals(c *pass.Context, m *edit.Module) {
 	m.Erase(dead...)
 	used := map[*ir.ComdatDef]bool{}
 	for global := range irx.Globals(m.IR) {
-		used[comdatOf(global)] = true
+		used[objects.comdatOf(global)] = true
 	}
 	m.IR.ComdatDefs = slices.DeleteFunc(m.IR.ComdatDefs, func(comdat *ir.ComdatDef) bool { return !used[comdat] })
 }
 
 // findLive marks in waves, so that the bodies of each can be read in parallel.
-func findLive(c *pass.Context, m *edit.Module) map[constant.Constant]bool {
+func findLive(c *pass.Context, m *edit.Module, objects aliasedObjects) map[constant.Constant]bool {
 	live := make(map[constant.Constant]bool, len(m.IR.Funcs))
 	members := map[*ir.ComdatDef][]constant.Constant{}
 	mentions := listed(m.IR)
 	for global := range irx.Globals(m.IR) {
-		if comdat := comdatOf(global); comdat != nil {
+		if comdat := objects.comdatOf(global); comdat != nil {
 			members[comdat] = append(members[comdat], global)
 		}
 		if isRoot(c, global) {
@@ -131,8 +163,9 @@ func findLive(c *pass.Context, m *edit.Module) map[constant.Constant]bool {
 			}
 			live[global] = true
 			mentions = appendTied(references.AppendRoots(mentions, global), global)
-			mentions = append(mentions, members[comdatOf(global)]...)
-			delete(members, comdatOf(global))
+			comdat := objects.comdatOf(global)
+			mentions = append(mentions, members[comdat]...)
+			delete(members, comdat)
 			if raw, ok := global.(*ir.Func); ok && m.Definition(raw) != nil {
 				wave = append(wave, m.Definition(raw))
 			}
@@ -161,16 +194,6 @@ func appendTied(mentions []constant.Constant, global constant.Constant) []consta
 		}
 	}
 	return mentions
-}
-
-func comdatOf(global constant.Constant) *ir.ComdatDef {
-	switch g := objectOf(global).(type) {
-	case *ir.Func:
-		return g.Comdat
-	case *ir.Global:
-		return g.Comdat
-	}
-	return nil
 }
 
 func isRoot(c *pass.Context, global constant.Constant) bool {

@@ -167,13 +167,17 @@ func Source(v edit.Value) edit.Value {
 func (a *Analysis) Of(pointer edit.Value) Address {
 	chain := a.chain[:0]
 	var at Address
+	aliases := 0
 	for at.Anchor == nil {
 		if id := idOf(pointer); id < len(a.byID) && a.byID[id] > 0 {
 			at = a.found[a.byID[id]-1]
 			break
 		}
 		s := stepOf(pointer)
-		if s.from == nil {
+		if _, isAlias := pointer.(*ir.Alias); isAlias {
+			aliases++
+		}
+		if s.from == nil && aliases <= maxDepth { // constants are not remembered, so each use would walk them all
 			s.from = a.sameAs(pointer)
 		}
 		if a.opens(s) && len(chain) <= len(a.byID)+maxDepth { // unreachable code may be a cycle
