@@ -214,16 +214,13 @@ func (t *tracer) factOf(f *edit.Func, v edit.Value, n int) fact {
 // operand is factOf for a scalar pointer, or a vector of them.
 func (t *tracer) operand(i *edit.Inst, n int) fact { return t.factOf(i.Func(), i.Operand(n), 0) }
 
-// bitsOf returns the fact of the bits of a leaf, once its type is forgotten.
+// bitsOf returns the fact of the bits of a leaf, once its type is forgotten. Those of a pointer into a named
+// space keep their origin: a program can add the bits that make it generic.
 func (t *tracer) bitsOf(f *edit.Func, v edit.Value, n int, l leaf) fact {
 	if !l.isPointer() {
 		return foreign
 	}
-	bits := t.factOf(f, v, n)
-	if space, _ := irx.Space(l.typ); t.Memory(space) != target.Generic && !t.KeepsBits(space) {
-		bits.origin = 0 // they make no generic pointer
-	}
-	return bits
+	return t.factOf(f, v, n)
 }
 
 // escapeValue lets all pointers in a value escape.
