@@ -40,8 +40,6 @@ func (t *tracer) visit(i *edit.Inst) {
 			t.raise(f, i, n, t.factOf(f, i.Operand(0), first+n))
 		}
 	case code == op.ICmp:
-	case code == op.PtrToInt && isOnlyTested(i):
-		t.exposeAll(t.operand(i, 0)) // a test may show it to equal an integer, which then leads there
 	case code == op.PtrToInt:
 		t.escapeValue(f, i.Operand(0))
 		for _, cast := range t.frames[f].rebuilt[i] {
@@ -254,13 +252,4 @@ func isSlight(code op.Code, operand edit.Value) bool {
 		return isSmall || isMask
 	}
 	return isSmall
-}
-
-// isOnlyTested reports whether an address is only compared, whole or under a mask. Even
-// its low bits may be all of a local address, to which a program can add the rest.
-func isOnlyTested(address *edit.Inst) bool {
-	isNoCompare := func(user *edit.Inst) bool { return user.Op() != op.ICmp }
-	return !slices.ContainsFunc(address.Users(), func(user *edit.Inst) bool {
-		return isNoCompare(user) && (user.Op() != op.And || slices.ContainsFunc(user.Users(), isNoCompare))
-	})
 }
