@@ -149,11 +149,14 @@ func (b *Builder) GEP(elem types.Type, base Value, indices ...Value) *Inst {
 	return b.place(i)
 }
 
-// Alloca builds an alloca in an address space.
+// Alloca builds an alloca in an address space. With no data layout an alignment of 1 stays unstated,
+// since accesses that state none count on the one that the layout will give.
 func (b *Builder) Alloca(t types.Type, space types.AddrSpace, align int64) *Inst {
 	i := b.newInst(op.Alloca, b.Func().Module.PointerTo(t, space))
 	i.elem = t
-	i.align = alignmentOf(align)
+	if align > 1 || b.Func().Module.Target.IsKnown() {
+		i.align = alignmentOf(align)
+	}
 	return b.place(i)
 }
 
