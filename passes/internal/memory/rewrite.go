@@ -4,6 +4,7 @@ import (
 	"github.com/llir/llvm/ir/types"
 
 	"github.com/llopt/llopt/internal/pun"
+	"github.com/llopt/llopt/pkg/analysis/bits"
 	"github.com/llopt/llopt/pkg/edit"
 	"github.com/llopt/llopt/pkg/irx"
 	"github.com/llopt/llopt/pkg/op"
@@ -64,9 +65,20 @@ func (p piece) read(b *edit.Builder, part piece) edit.Value {
 func (p piece) write(b *edit.Builder, part piece, v edit.Value) {
 	if part.size() == p.size() {
 		b.Store(pun.Convert(b, v, p.t), p.slot, 1)
-	} else {
-		b.Store(pun.Insert(b, b.Load(p.t, p.slot, 1), v, part.start-p.start), p.slot, 1)
+		return
 	}
+	on := b.Func().Module.Target
+	offset := part.start - p.start
+	var whole edit.Value = b.Load(p.t, p.slot, 1)
+	lane := max(on.StoreSize(irx.Scalar(p.t)), 1)
+	sharesLane := offset%lane != 0 || part.size()%lane != 0
+	if sharesLane && on.AllowsFreeze() { // in memory, poison in either would not have spread to the other
+		whole = b.Freeze(whole)
+		if !bits.IsDefined(v) {
+			v = b.Freeze(v)
+		}
+	}
+	b.Store(pun.Insert(b, whole, v, offset), p.slot, 1)
 }
 
 func loadPieces(load access, spanned []piece) edit.Value {
