@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/llir/llvm/ir/metadata"
+
 	"github.com/llopt/llopt/internal/cfg"
 	"github.com/llopt/llopt/internal/simplify"
 	"github.com/llopt/llopt/internal/ssa"
@@ -189,14 +191,20 @@ func (s *simplifier) fold(end *edit.Inst) bool {
 	if taken == nil || !s.Begin(foldChoice, end) {
 		return false
 	}
-	hints := end.Attachment(flow.LoopHints)
-	keepsHints := hints != nil && cfg.Repeated(end, s.order.Position) == taken
+	hints := s.hintsKept(end, taken)
 	b := end.Block()
 	b.KeepEdge(taken)
-	if keepsHints {
-		b.Terminator().SetAttachment(flow.LoopHints, hints)
-	}
+	b.Terminator().SetAttachment(flow.LoopHints, hints)
 	return true
+}
+
+// hintsKept returns the loop hints of a terminator if the loop that they are about is among the targets that stay.
+func (s *simplifier) hintsKept(end *edit.Inst, kept ...*edit.Block) metadata.MDNode {
+	hints := end.Attachment(flow.LoopHints)
+	if hints == nil || !slices.Contains(kept, cfg.Repeated(end, s.order.Position)) {
+		return nil
+	}
+	return hints
 }
 
 // decidedTarget returns the only way that a branch or switch can take without undefined behaviour, or nil.

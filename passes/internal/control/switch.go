@@ -65,10 +65,7 @@ func (s *simplifier) fork(end *edit.Inst, cond edit.Value, ifTrue, ifFalse *edit
 	if ifFalse != ifTrue {
 		kept = append(kept, ifFalse)
 	}
-	hints := end.Attachment(flow.LoopHints)
-	if hints != nil && !slices.Contains(kept, cfg.Repeated(end, s.order.Position)) {
-		hints = nil
-	}
+	hints := s.hintsKept(end, kept...)
 	gone := slices.Clone(end.Targets())
 	for _, target := range kept {
 		n := slices.Index(gone, target)

@@ -170,8 +170,13 @@ func spreadsPoison(on *target.Target, load *edit.Inst, part types.Type, offset i
 	if irx.Equal(load.Type(), part) || load.Attachment("noundef") != nil {
 		return false
 	}
-	lane := max(on.StoreSize(irx.Scalar(load.Type())), 1)
-	return offset%lane != 0 || on.StoreSize(irx.Scalar(part))%lane != 0
+	return splitsLane(on, load.Type(), offset, on.StoreSize(irx.Scalar(part)))
+}
+
+// splitsLane reports whether some bytes of a value start or end inside a lane, which is poison as a whole or not at all.
+func splitsLane(on *target.Target, whole types.Type, offset, size int64) bool {
+	lane := max(on.StoreSize(irx.Scalar(whole)), 1)
+	return offset%lane != 0 || size%lane != 0
 }
 
 // value builds, in front of an instruction, what the source gives a load.

@@ -70,9 +70,7 @@ func (p piece) write(b *edit.Builder, part piece, v edit.Value) {
 	on := b.Func().Module.Target
 	offset := part.start - p.start
 	var whole edit.Value = b.Load(p.t, p.slot, 1)
-	lane := max(on.StoreSize(irx.Scalar(p.t)), 1)
-	sharesLane := offset%lane != 0 || part.size()%lane != 0
-	if sharesLane && on.AllowsFreeze() { // in memory, poison in either would not have spread to the other
+	if splitsLane(on, p.t, offset, part.size()) && on.AllowsFreeze() { // in memory, poison in either would not spread
 		whole = b.Freeze(whole)
 		if !bits.IsDefined(v) {
 			v = b.Freeze(v)
