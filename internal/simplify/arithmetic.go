@@ -74,7 +74,7 @@ func cancelled(code op.Code, x, y edit.Value) edit.Value {
 	switch {
 	case irx.Same(inner.Operand(1), y):
 		other = inner.Operand(0)
-	case inner.Op().IsCommutative() && inner.Operand(0) == y:
+	case inner.Op().IsCommutative() && irx.Same(inner.Operand(0), y):
 		other = inner.Operand(1)
 	default:
 		return nil

@@ -159,10 +159,10 @@ func (r Relation) Swapped() Relation { return Relation{r.Pred.Swapped(), r.Y, r.
 
 // Implies reports whether another compare holds, if this one decides that.
 func (r Relation) Implies(other Relation) (holds, ok bool) {
-	if r.X != other.X {
+	if !irx.Same(r.X, other.X) {
 		r = r.Swapped()
 	}
-	if r.X != other.X {
+	if !irx.Same(r.X, other.X) {
 		return false, false
 	}
 	known, isNumber := irx.IntOf(r.Y)

@@ -311,7 +311,7 @@ func HasFinalValue(m *ir.Module, global *ir.Global) bool {
 func call(i *edit.Inst) edit.Value {
 	switch i.KnownAndPlain() {
 	case known.SMax, known.SMin, known.UMax, known.UMin:
-		return when(i.Operand(0) == i.Operand(1), i.Operand(0))
+		return when(irx.Same(i.Operand(0), i.Operand(1)), i.Operand(0))
 	case known.FAbs:
 		inner := edit.As(i.Operand(0), op.Call)
 		return when(inner != nil && inner.Known() == known.FAbs, i.Operand(0))

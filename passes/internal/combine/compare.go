@@ -147,7 +147,7 @@ var compareDifference = &pass.Rule{
 		right := edit.As(i.Operand(1), op.Add)
 		for n := range 4 {
 			shared, rest := left.Operand(n/2), left.Operand(1-n/2)
-			if shared == i.Operand(1) {
+			if irx.Same(shared, i.Operand(1)) {
 				return recompare(i, pred, rest, irx.Zero(rest.Type()))
 			}
 			if right != nil && keepsOrder(right) && irx.Same(shared, right.Operand(n%2)) {
@@ -239,7 +239,7 @@ var mergeCompares = &pass.Rule{
 		if first == nil || second == nil {
 			return nil
 		}
-		if first.Operand(0) == second.Operand(0) && irx.Same(first.Operand(1), second.Operand(1)) {
+		if irx.Same(first.Operand(0), second.Operand(0)) && irx.Same(first.Operand(1), second.Operand(1)) {
 			return mergePreds(i, code, first, second.Pred())
 		}
 		x, r := tested(first)

@@ -188,7 +188,7 @@ var shortTransfer = &pass.Rule{
 		if !ok {
 			return false
 		}
-		if transfer.Size == 0 || i.Operand(0) == i.Operand(1) {
+		if transfer.Size == 0 || irx.Same(i.Operand(0), i.Operand(1)) {
 			i.Erase()
 			return true
 		}
